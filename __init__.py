@@ -1,0 +1,64 @@
+"""Lissom: procedural motion layers for any armature.
+
+Nothing is imported until it is needed, so `lissom --help` and test collection work without bpy.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .addon.api import (
+        add_demo_character,
+        add_layer,
+        add_parameter,
+        add_preset,
+        add_trigger,
+        apply,
+        bake,
+        bake_action,
+        demo,
+        export_character,
+        refresh,
+        remove_all,
+        set_up_character,
+    )
+    from .addon.errors import LissomError
+
+__all__ = [
+    "LissomError",
+    "add_demo_character",
+    "add_layer",
+    "add_parameter",
+    "add_preset",
+    "add_trigger",
+    "apply",
+    "bake",
+    "bake_action",
+    "demo",
+    "export_character",
+    "refresh",
+    "register",
+    "remove_all",
+    "set_up_character",
+    "unregister",
+]
+
+
+def register() -> None:
+    """Add Lissom's properties, operators and panels to Blender."""
+    from . import registration
+
+    registration.register()
+
+
+def unregister() -> None:
+    from . import registration
+
+    registration.unregister()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .addon import api, errors
+
+    return errors.LissomError if name == "LissomError" else getattr(api, name)

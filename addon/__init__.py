@@ -1,0 +1,1 @@
+"""Everything in Lissom but its buttons and panels."""

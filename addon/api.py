@@ -1,0 +1,145 @@
+"""The public Python functions. Each raises `LissomError`, with one sentence, for unusable input."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.types import Action, Object
+
+from .blender import bake as baking
+from .blender import (
+    characters,
+    engine,
+    jobs,
+    live,
+    markers,
+    markup,
+    presets,
+    removal,
+    stack,
+    takes,
+    triggers,
+    versions,
+)
+from .blender.demo import mannequin
+from .blender.files import export
+from .errors import LissomError, listed
+from .layers import KINDS
+from .layers.layer import Layer
+from .work import finish
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def demo(out: PathLike) -> list[Path]:
+    """Write a baked .blend, a .glb and a picture of the motion into a folder, and return them."""
+    engine.start()
+    return jobs.demo(Path(out))
+
+
+def apply(
+    file: PathLike,
+    preset: PathLike,
+    out: PathLike,
+    *,
+    clip: str | None = None,
+    at: Sequence[float] = (),
+) -> list[str]:
+    """Put a preset on a file's character, write the result, and return any warnings.
+
+    `at` is seconds from the clip's start. This replaces the file that Blender has open.
+    """
+    engine.start()
+    return jobs.apply(Path(file), os.fspath(preset), Path(out), clip, at)
+
+
+def bake(
+    file: PathLike, out: PathLike, *, parameters: Mapping[str, float] | None = None
+) -> list[str]:
+    """Bake every character of a .blend, write the result, and return any warnings.
+
+    `parameters` are held at one value. This replaces the file that Blender has open.
+    """
+    engine.start()
+    return jobs.bake_file(Path(file), Path(out), parameters or {})
+
+
+def add_demo_character() -> Object:
+    """Add the mannequin to the current scene, running in place."""
+    engine.start()
+    scene: Any = bpy.context.scene
+    character = mannequin.add(scene)
+    versions.assign(character, mannequin.run_cycle(character, scene, travels=False))
+    return character
+
+
+def set_up_character(character: Object) -> None:
+    """Find the armature's markup, replacing any that it has."""
+    engine.start()
+    markup.set_up(character)
+
+
+def add_layer(character: Object, kind: str) -> Any:
+    """Add a layer with its default settings, and return it."""
+    engine.start()
+    if kind not in KINDS:
+        raise LissomError(f"There is no kind of layer '{kind}'; the kinds are {listed(KINDS)}.")
+    return stack.add(character, [Layer(KINDS[kind]())])[0]
+
+
+def add_preset(character: Object, preset: PathLike) -> list[Any]:
+    """Add the layers of a preset, given by name or as a .json file, and return them."""
+    engine.start()
+    return presets.add(character, presets.load(os.fspath(preset)))
+
+
+def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:
+    """Add a trigger to the character's action, and return it."""
+    _ready(character)
+    trigger = triggers.add(character, name, frame, strength)
+    markers.sync(characters.scene_of(character))
+    return trigger
+
+
+def add_parameter(character: Object, name: str, value: float = 0.0) -> Any:
+    """Add a keyable number for layers to read, and return it."""
+    _ready(character)
+    return stack.add_parameter(character, name, value)
+
+
+def refresh() -> None:
+    """Bring every preview up to date now. The interface does so by itself."""
+    engine.start()
+    live.refresh()
+
+
+def bake_action(character: Object) -> Action:
+    """Bake the scene's range to a new action, play that with Live off, and return it."""
+    _ready(character)
+    baking.require_bakeable(character)
+    with live.quietly(character):
+        return takes.assign(
+            character, finish(takes.over_scene(character, characters.scene_of(character)))
+        )
+
+
+def export_character(character: Object, out: PathLike) -> list[str]:
+    """Export the character with its action baked through the layers, and return any warnings."""
+    _ready(character)
+    export.require_format(Path(out))
+    take = finish(takes.over_clip(character, characters.scene_of(character)))
+    export.export({character: take}, Path(out), export.clip_name(character))
+    return take.warnings
+
+
+def remove_all(character: Object) -> None:
+    """Take everything of Lissom's off a character. Baked actions stay."""
+    engine.start()
+    removal.remove_all(character)
+
+
+def _ready(character: Object) -> None:
+    engine.start()
+    markup.ensure(character)

@@ -1,0 +1,123 @@
+"""Reads actions into arrays, and keeps them until told that they may have changed."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from bpy.types import Action, FCurve
+
+from ..motion.arrays import Floats
+from ..motion.keys import Beyond, Interpolation, Keys
+from . import rna, versions
+from .versions import Slot
+
+Address: TypeAlias = tuple[str, int]  # data path and array index
+OWN_PREFIX = "lissom."
+_BEYOND = {"NONE": Beyond.HOLD, "REPEAT": Beyond.REPEAT, "REPEAT_OFFSET": Beyond.REPEAT_OFFSET}
+
+
+@dataclass(frozen=True, eq=False)
+class _Contents:
+    keys: dict[Address, Keys]
+    exotic: set[Address]  # easings, modifiers and the like, which are left to Blender
+    digest: bytes  # of all but Lissom's own weights and parameters
+
+
+_read: dict[tuple[int, int], _Contents] = {}
+
+
+def forget() -> None:
+    _read.clear()
+
+
+class ActionReader:
+    """The playing curves of one slot. It holds Blender data, so it must not outlive an edit."""
+
+    def __init__(self, action: Action | None, slot: Slot) -> None:
+        self.action, self.slot = action, slot
+        self._curves = versions.fcurves(action, slot) if action else ()
+        key = (action.session_uid if action else 0, slot.handle if slot else 0)
+        if key not in _read:
+            _read[key] = _read_all(self._curves)
+        self.keys, self.exotic, self.digest = _read[key].keys, _read[key].exotic, _read[key].digest
+
+    @staticmethod
+    def playing(user: Any) -> "ActionReader":
+        """For an `AnimData`, an NLA strip, or None."""
+        return ActionReader(user and user.action, user and versions.assigned_slot(user))
+
+    def values(self, address: Address, frames: Floats) -> Floats:
+        if address in self.exotic:
+            evaluate = self._curves.find(address[0], index=address[1]).evaluate
+            return np.array([evaluate(frame) for frame in frames.tolist()])
+        return self.keys[address](frames)
+
+    def varying(self) -> list[Address]:
+        """The curves that move the character over time."""
+        return [
+            address
+            for address, keys in self.keys.items()
+            if not address[0].startswith(OWN_PREFIX)
+            and (address in self.exotic or not keys.is_constant)
+        ]
+
+
+def _read_all(curves: Any) -> _Contents:
+    keys: dict[Address, Keys] = {}
+    exotic: set[Address] = set()
+    digest = hashlib.sha1(usedforsecurity=False)
+    for curve in curves:
+        modifiers = [modifier for modifier in curve.modifiers if not modifier.mute]
+        is_empty = not (curve.keyframe_points or curve.sampled_points or modifiers)
+        if is_empty or curve.mute or (curve.group and curve.group.mute):
+            continue
+        address = (curve.data_path, curve.array_index)
+        ends = _ends(curve, modifiers)
+        keys[address] = found = _read_keys(curve, *(ends or (Beyond.HOLD, Beyond.HOLD)))
+        details: list[Any] = [address, ends]
+        if ends is None or found.interpolation.max() > Interpolation.BEZIER:
+            exotic.add(address)
+            details += [curve.extrapolation, *map(rna.values, modifiers)]
+            details += [curve.evaluate(frame + 0.37) for frame in found.frames.tolist()]
+        if not address[0].startswith(OWN_PREFIX):
+            digest.update(repr(details).encode())
+            for array in (found.frames, found.values, found.interpolation, found.handles):
+                digest.update(b"" if array is None else array.astype(np.float32).tobytes())
+    return _Contents(keys, exotic, digest.digest())
+
+
+def _ends(curve: FCurve, modifiers: list[Any]) -> tuple[Beyond, Beyond] | None:
+    """What the curve does beyond its keys; None if `Keys` cannot express it."""
+    if curve.extrapolation != "CONSTANT" or not curve.keyframe_points or len(modifiers) > 1:
+        return None
+    if not modifiers:
+        return Beyond.HOLD, Beyond.HOLD
+    cycles = modifiers[0]
+    if cycles.type != "CYCLES" or cycles.use_influence or cycles.use_restricted_range:
+        return None
+    if (
+        cycles.cycles_before
+        or cycles.cycles_after
+        or "MIRROR" in (cycles.mode_before, cycles.mode_after)
+    ):
+        return None
+    return _BEYOND[cycles.mode_before], _BEYOND[cycles.mode_after]
+
+
+def _read_keys(curve: FCurve, before: Beyond, after: Beyond) -> Keys:
+    points = curve.keyframe_points
+    if not points:
+        samples = (
+            rna.floats(curve.sampled_points, "co", 2) if curve.sampled_points else np.zeros((1, 2))
+        )
+        return Keys(samples[:, 0], samples[:, 1], np.full(len(samples), Interpolation.LINEAR))
+    frames, values = np.ascontiguousarray(rna.floats(points, "co", 2).T)
+    interpolation = np.empty(len(points), dtype=np.int32)
+    points.foreach_get("interpolation", interpolation)
+    handles = None
+    if (interpolation == Interpolation.BEZIER).any():
+        handles = np.array(
+            [rna.floats(points, side, 2) for side in ("handle_left", "handle_right")]
+        )
+    return Keys(frames, values, interpolation, handles, before, after)

@@ -1,0 +1,69 @@
+"""Writes arrays as linear keys. Previews, bakes and samples all go through here."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+from bpy.types import Action
+
+from ..motion import inbetweens
+from ..motion.arrays import Floats
+from ..motion.keys import Interpolation
+from ..motion.rotation_modes import AXIS_ANGLE, QUATERNION
+from . import action_reader, versions
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    path: str
+    index: int
+    group: str
+    frames: Floats
+    values: Floats
+    interpolation: Interpolation = Interpolation.LINEAR
+
+    def shifted(self, frames: float) -> "Track":
+        return replace(self, frames=self.frames + frames)
+
+
+def bone_path(bone: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(bone)}"]'
+
+
+def rotation_property(mode: str) -> str:
+    special = {QUATERNION: "rotation_quaternion", AXIS_ANGLE: "rotation_axis_angle"}
+    return special.get(mode, "rotation_euler")
+
+
+def bone_tracks(bone: str, name: str, frames: Floats, values: Floats) -> Iterator[Track]:
+    """One track for each column of `values`."""
+    path = f"{bone_path(bone)}.{name}"
+    return (Track(path, index, bone, frames, column) for index, column in enumerate(values.T))
+
+
+def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
+    """Make these the only curves of an action from `versions.new_action`.
+
+    Linear keys play without handles, so only `editable` ones are given the time to get them.
+    """
+    curves = versions.fcurves(action, versions.slots(action)[0])
+    unused = {(curve.data_path, curve.array_index): curve for curve in curves}
+    for track in tracks:
+        curve = unused.pop((track.path, track.index), None)
+        curve = curve or versions.new_fcurve(action, track.path, track.index, track.group)
+        kept = inbetweens.changing(track.values)
+        places = np.column_stack([track.frames[kept], track.values[kept]]).astype(np.float32)
+        points = curve.keyframe_points
+        if len(points) != len(places):
+            points.clear()
+            points.add(len(places))
+            points.foreach_set("interpolation", np.full(len(places), track.interpolation, np.int32))
+        points.foreach_set("co", places.ravel())
+        if editable:
+            points.handles_recalc()
+    for curve in unused.values():
+        curves.remove(curve)
+    action.update_tag()
+    if editable:
+        action_reader.forget()

@@ -1,0 +1,140 @@
+"""Writes a solve into a new action."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from bpy.types import Action
+
+from ..errors import LissomError
+from ..motion import inbetweens, rotations
+from ..motion.arrays import Floats
+from ..motion.keys import Interpolation
+from ..motion.pose import Pose
+from ..motion.rotation_modes import QUATERNION
+from . import action_writer, characters, own_keys, preview, versions
+from .action_reader import OWN_PREFIX, ActionReader
+from .action_writer import Track, bone_tracks, rotation_property
+from .characters import Character
+from .sampling import dependencies, describe
+from .sampling.channels import WIDTHS, Channels
+from .solve import Solution
+
+
+def is_baked(action: Any) -> bool:
+    return action is not None and versions.has_lissom_data(action) and action.lissom.is_baked
+
+
+def shows_bake(obj: Character) -> bool:
+    """Whether the active action already holds the layers, which must then not apply twice."""
+    return not obj.lissom.live and is_baked(characters.active_action(obj))
+
+
+def require_assignable(obj: Character) -> None:
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise LissomError("Leave the NLA's Tweak Mode first.")
+
+
+def require_bakeable(obj: Character) -> None:
+    require_assignable(obj)
+    if shows_bake(obj):
+        raise LissomError("This action is a bake already; use Return to Source to bake again.")
+
+
+def tracks(obj: Character, solution: Solution, reader: ActionReader) -> list[Track]:
+    """Keys for the whole body, and for whatever else `reader`, the action played, has keyed."""
+    frames = solution.input.sample.frames
+    others = [
+        Track(
+            path,
+            index,
+            "",
+            frames,
+            reader.values((path, index), frames),
+            _interpolation(reader, (path, index)),
+        )
+        for path, index in reader.keys
+        if not path.startswith(OWN_PREFIX) and describe.channel_owner(path) is None
+    ]
+    return [*_bone_tracks(obj, solution), *others]
+
+
+def write(obj: Character, keys: list[Track], name: str) -> Action:
+    action = versions.new_action(name, obj)
+    action_writer.write(action, keys, editable=True)
+    return action
+
+
+def adopt(obj: Character, baked: Any) -> None:
+    """Play a baked action in place of the source and the preview. Neither action can get lost."""
+    source = characters.active_action(obj)
+    animation = obj.animation_data or obj.animation_data_create()
+    own_keys.claim(obj, baked)
+    state = {
+        "blend": [animation.action_influence, animation.action_blend_type],
+        "bones": obj.data.bones.keys(),
+        "pose": {name: values.tolist() for name, values in Channels.of_bones(obj).values.items()},
+    }
+    baked.lissom.is_baked, baked.lissom.source, baked.lissom.source_state = (
+        True,
+        source,
+        json.dumps(state),
+    )
+    baked.use_fake_user = True
+    versions.assign(obj, baked)
+    animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
+    obj.lissom.live = False
+    preview.remove(obj)
+
+
+def return_to_source(obj: Character) -> None:
+    """Undo `adopt`, but keep the baked action in the file."""
+    require_assignable(obj)
+    baked = characters.active_action(obj).lissom
+    state = json.loads(baked.source_state)
+    versions.assign(obj, baked.source)
+    obj.animation_data.action_influence, obj.animation_data.action_blend_type = state["blend"]
+    for row, name in enumerate(state["bones"]):
+        if bone := obj.pose.bones.get(name):
+            for channel in WIDTHS:
+                setattr(bone, channel, state["pose"][channel][row])
+    obj.lissom.live = True
+
+
+def _bone_tracks(obj: Character, solution: Solution) -> Iterator[Track]:
+    binding, frames = solution.input.binding, solution.input.sample.frames
+    rig, before, change = binding.rig, binding.sample.channels, solution.change
+    keyed = {describe.channel_owner(path) for path in dependencies.animated_paths(obj)}
+    free = binding.controls.free if rig.has_mechanisms else range(len(rig.bones))
+    columns = {bone: column for column, bone in enumerate(change.bones)}
+    for bone, (name, mode) in enumerate(
+        zip(rig.skeleton.names, Channels.of_bones(obj).modes, strict=True)
+    ):
+        if bone in free or name in keyed:
+            base = before[:, bone]
+            result = change.channels[:, columns[bone]] if bone in columns else base
+            yield from bone_tracks(name, "location", frames, result.position)
+            yield from bone_tracks(
+                name, rotation_property(mode), *_rotation_keys(frames, base, result, mode)
+            )
+            yield from bone_tracks(name, "scale", frames, result.scale)
+
+
+def _rotation_keys(frames: Floats, base: Pose, result: Pose, mode: str) -> tuple[Floats, Floats]:
+    if result is base and mode == QUATERNION:
+        return frames, rotations.continuous(base.rotation)
+    offset = rotations.multiply(rotations.inverse(base.rotation), result.rotation)
+
+    def as_previewed(at: Floats) -> Floats:
+        return rotations.multiply(
+            *(rotations.resample(q, frames, at) for q in (base.rotation, offset))
+        )
+
+    return inbetweens.rotation_keys(frames, result.rotation, mode, as_previewed)
+
+
+def _interpolation(reader: ActionReader, address: tuple[str, int]) -> Interpolation:
+    """A switch must not pass through the values between its settings."""
+    is_stepped = np.all(reader.keys[address].interpolation == Interpolation.CONSTANT)
+    return Interpolation.CONSTANT if is_stepped else Interpolation.LINEAR

@@ -1,0 +1,71 @@
+"""Finds the objects that Lissom works on."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import bpy
+from bpy.types import Action, Context, Scene
+
+from ..errors import LissomError
+from . import versions
+from .properties.character import VERSION
+
+Character: TypeAlias = Any  # an armature Object with `lissom`, which the type stubs cannot know
+
+
+def is_character(obj: Any) -> bool:
+    return obj.type == "ARMATURE" and versions.has_lissom_data(obj) and obj.lissom.version > 0
+
+
+def among(objects: Iterable[Any]) -> list[Character]:
+    return [obj for obj in objects if is_character(obj)]
+
+
+def armature_in(context: Context) -> Character | None:
+    """The active armature, or the one that the active object belongs to."""
+    obj = context.view_layer.objects.active if context.view_layer else None
+    while obj and obj.type != "ARMATURE":
+        obj = obj.find_armature() or obj.parent
+    return obj
+
+
+def obstacle(obj: Character) -> str:
+    """Why Lissom cannot work on an armature now, or an empty string."""
+    if obj.type != "ARMATURE":
+        return f"'{obj.name}' is not an armature."
+    if obj.library or (obj.override_library and obj.override_library.is_system_override):
+        return f"'{obj.name}' is linked; make an editable library override of it."
+    if obj.mode == "EDIT":
+        return "Leave Edit Mode first."
+    if not obj.data.bones:
+        return f"'{obj.name}' has no bones."
+    if is_character(obj) and obj.lissom.version > VERSION:
+        return f"'{obj.name}' was saved by a newer Lissom; update the add-on."
+    return ""
+
+
+def require_usable(obj: Character) -> None:
+    if reason := obstacle(obj):
+        raise LissomError(reason)
+
+
+def active_action(obj: Character) -> Any:
+    return obj.animation_data.action if obj.animation_data else None
+
+
+def actions_in_use(obj: Character) -> set[Action]:
+    """The active action and those in the NLA, muted or not."""
+    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    return {active_action(obj), *(strip.action for track in tracks for strip in track.strips)} - {
+        None
+    }
+
+
+def scene_of(obj: Character) -> Scene:
+    scene: Any = bpy.context.scene
+    scenes = obj.users_scene
+    return scene if scene in scenes or not scenes else scenes[0]
+
+
+def fps_of(scene: Scene) -> float:
+    return scene.render.fps / scene.render.fps_base

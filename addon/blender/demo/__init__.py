@@ -1,0 +1,1 @@
+"""The sample character and its scenes, all built from code."""

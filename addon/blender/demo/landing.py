@@ -1,0 +1,40 @@
+"""The landing sample: the mannequin runs, jumps, and takes the landing with a preset."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import live, markers, presets, triggers, versions
+from ..characters import Character
+from . import mannequin, run, stage
+
+FPS = 30
+LAST_FRAME = 95
+TAKEOFF, TOUCHDOWN = 27, 45
+
+
+def build() -> Character:
+    """Fill the current scene, which should be empty."""
+    scene: Any = bpy.context.scene
+    scene.render.fps, scene.frame_start, scene.frame_end = FPS, 1, LAST_FRAME
+    obj = mannequin.add(scene)
+    mannequin.run_cycle(obj, scene, travels=True).use_fake_user = True
+
+    frames, cycle = np.arange(1.0, LAST_FRAME + 1), run.CYCLE_SECONDS * FPS
+    # The legs pass through the flight of one step, slowed to last the whole jump.
+    flight = np.clip((frames - TAKEOFF) / (TOUCHDOWN - TAKEOFF), 0.0, 1.0)
+    on_ground = frames - 1 - flight * (TOUCHDOWN - TAKEOFF)
+    eased = flight + 0.15 * np.sin(2 * np.pi * flight)
+    phase = on_ground / cycle + eased * (0.5 - run.TOE_OFF)
+    air_time = (TOUCHDOWN - TAKEOFF) / FPS
+    height = 0.5 * 9.81 * air_time**2 * flight * (1 - flight)
+    travelled = (frames - 1) / cycle * run.STRIDE
+    versions.assign(obj, mannequin.key_run(obj, "Run and Jump", phase, travelled, height))
+
+    presets.add(obj, presets.load("heavy_land"))
+    triggers.add(obj, "land", TOUCHDOWN)
+    stage.dress(scene, obj)
+    markers.sync(scene)
+    live.refresh()
+    return obj

@@ -1,0 +1,111 @@
+"""Puts the mannequin into a scene, and keys its run."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Scene
+
+from ...motion import rotations
+from ...motion.arrays import Floats
+from ...motion.body import Body
+from .. import action_writer, characters, markup, versions
+from ..characters import Character
+from ..sampling import describe
+from . import anatomy, run, skin
+
+_COLORS = {"Mannequin": (0.78, 0.74, 0.68, 1), "Mannequin Joints": (0.85, 0.27, 0.08, 1)}
+
+
+def add(scene: Scene, name: str = "Mannequin") -> Character:
+    """The character, set up and selected, with no action."""
+    obj = add_armature(scene, name, anatomy.BONES)
+    obj.data.bones["root"].use_deform = False
+    obj.data.display_type = "STICK"
+    scene.collection.objects.link(_skinned_mesh(obj))
+    markup.set_up(obj)
+    return obj
+
+
+def add_armature(scene: Scene, name: str, bones: list[anatomy.BoneSpec]) -> Any:
+    view_layer: Any = bpy.context.view_layer
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    obj: Any = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    scene.collection.objects.link(obj)
+    for other in bpy.context.selected_objects:
+        other.select_set(False)
+    obj.select_set(True)
+    view_layer.objects.active = obj
+    bpy.ops.object.mode_set(mode="EDIT")
+    for spec in bones:
+        bone = obj.data.edit_bones.new(spec.name)
+        bone.head, bone.tail, bone.parent = (
+            spec.head,
+            spec.tail,
+            obj.data.edit_bones.get(spec.parent),
+        )
+        bone.align_roll(spec.z_axis)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    return obj
+
+
+def run_cycle(obj: Character, scene: Scene, *, travels: bool) -> Action:
+    """One cycle from frame 1, which repeats forever."""
+    count = max(4, round(run.CYCLE_SECONDS * characters.fps_of(scene)))
+    phase = np.arange(count + 1) / count
+    action = key_run(
+        obj, "Run" if travels else "Run in Place", phase, phase * run.STRIDE * travels, 0 * phase
+    )
+    for curve in versions.fcurves(action, versions.slots(action)[0]):
+        cycles = curve.modifiers.new("CYCLES")
+        if curve.data_path == action_writer.bone_path("root") + ".location":
+            cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
+    return action
+
+
+def key_run(obj: Character, name: str, phase: Floats, travelled: Floats, jump: Floats) -> Action:
+    """An action with one key a frame, from frame 1."""
+    body = Body(describe.skeleton_of(obj), obj.lissom.markup.read())
+    channels = body.skeleton.channels(run.pose_at(body, phase, travelled, jump))
+    frames = np.arange(len(phase)) + 1.0
+    keyed = {
+        "location": channels.position,
+        "rotation_quaternion": rotations.continuous(channels.rotation),
+    }
+    tracks = [
+        track
+        for joint, bone in enumerate(body.skeleton.names)
+        for channel, values in keyed.items()
+        for track in action_writer.bone_tracks(bone, channel, frames, values[:, joint])
+    ]
+    action = versions.new_action(name, obj)
+    action_writer.write(action, tracks, editable=True)
+    return action
+
+
+def material(name: str, color: tuple[float, ...]) -> Any:
+    found: Any = bpy.data.materials.get(name)
+    if found is None:
+        found = bpy.data.materials.new(name)
+        if found.node_tree is None:
+            found.use_nodes = True
+        shader = next(node for node in found.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+        found.diffuse_color = shader.inputs["Base Color"].default_value = color
+    return found
+
+
+def _skinned_mesh(armature: Character) -> Any:
+    built, name = skin.build(), f"{armature.name} Body"
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(np.array(built.vertices).tolist(), [], built.faces, shade_flat=False)
+    mesh.polygons.foreach_set("material_index", built.materials)
+    for entry in _COLORS.items():
+        mesh.materials.append(material(*entry))
+    obj: Any = bpy.data.objects.new(name, mesh)
+    obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = armature
+    for vertex, weights in enumerate(built.weights):
+        for bone, weight in weights.items():
+            group = obj.vertex_groups.get(bone) or obj.vertex_groups.new(name=bone)
+            group.add([vertex], weight, "REPLACE")
+    return obj

@@ -1,0 +1,58 @@
+"""A floor, a light and a camera that follows the character."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+from mathutils import Vector
+
+from ..characters import Character
+from .mannequin import material
+
+
+def dress(scene: Scene, obj: Character) -> None:
+    light(scene)
+    floor(scene, 40.0)
+    camera: Any = _add(scene, "Camera", bpy.data.cameras.new("Camera"))
+    camera.location = (4.6, -2.6, 1.3)
+    camera.rotation_euler = (
+        (Vector((0, 0, 1.05)) - camera.location).to_track_quat("-Z", "Y").to_euler()
+    )
+    camera.data.lens = 40
+    follow = camera.constraints.new("COPY_LOCATION")
+    follow.target, follow.subtarget, follow.use_offset = obj, "root", True
+    scene.camera = camera
+    for screen in bpy.data.screens:
+        space: Any
+        for space in (s for area in screen.areas for s in area.spaces if s.type == "VIEW_3D"):
+            space.region_3d.view_perspective, space.show_region_ui = "CAMERA", True
+            space.region_3d.view_camera_zoom = 20
+
+
+def light(scene: Scene) -> None:
+    sun: Any = _add(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy, sun.data.angle, sun.rotation_euler = 3.0, 0.2, (0.7, 0.0, 0.9)
+    world: Any = bpy.data.worlds.new("Sky")
+    if world.node_tree is None:
+        world.use_nodes = True
+    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    world.color = (0.2, 0.23, 0.28)
+    background.inputs["Color"].default_value = (*world.color, 1)
+    scene.world = world
+
+
+def floor(scene: Scene, reach: float) -> Any:
+    mesh = bpy.data.meshes.new("Floor")
+    mesh.from_pydata(
+        [(x * reach, y * reach, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))],
+        [],
+        [(0, 1, 2, 3)],
+    )
+    mesh.materials.append(material("Floor", (0.1, 0.11, 0.13, 1)))
+    return _add(scene, "Floor", mesh)
+
+
+def _add(scene: Scene, name: str, data: Any) -> Any:
+    obj = bpy.data.objects.new(name, data)
+    scene.collection.objects.link(obj)
+    return obj

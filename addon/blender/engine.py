@@ -1,0 +1,43 @@
+"""Starts and stops the part of Lissom that needs no interface."""
+
+import atexit
+from collections.abc import Callable
+
+import bpy
+
+from ..errors import LissomError
+from . import curve_widget, handlers, properties
+
+before_exit: list[Callable[[], None]] = []
+_is_running = False
+
+
+def start() -> None:
+    global _is_running
+    if _is_running:
+        return
+    if hasattr(bpy.types.Object, "lissom"):
+        raise LissomError("Another copy of Lissom is already enabled in this Blender.")
+    properties.register()
+    handlers.register()
+    _is_running = True
+    if not bpy.app.binary_path:
+        atexit.register(_exit)  # the bpy module hangs at exit while anything is registered
+
+
+def stop() -> None:
+    global _is_running
+    if not _is_running:
+        return
+    _is_running = False
+    atexit.unregister(_exit)
+    handlers.unregister()
+    if hasattr(bpy.data, "node_groups"):  # Blender withholds its data while it starts and quits
+        curve_widget.discard()
+    properties.unregister()
+
+
+def _exit() -> None:
+    for callback in before_exit:
+        callback()
+    stop()

@@ -1,0 +1,1 @@
+"""Character files in and out, through Blender's own importers and exporters."""

@@ -1,0 +1,164 @@
+"""Opens a character file as the whole content of this Blender process."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+import numpy as np
+
+from ...errors import LissomError, listed
+from ...formats import files
+from .. import characters, rna, versions
+from ..characters import Character
+from .quiet import last_line, silenced
+
+READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
+_USUAL_RATES = (24, 30, 25, 60, 50, 48, 120, 100, 30000 / 1001)
+
+
+def require_background() -> None:
+    if not bpy.app.background:
+        raise LissomError("This job replaces the open file, so it only runs without a window.")
+
+
+def start_empty() -> None:
+    require_background()
+    with silenced():
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def remove_temporary_folder() -> None:
+    """Blender does so as it quits, so a process that skips its shutdown must do it instead."""
+    if Path(bpy.app.tempdir).name.startswith("blender_"):
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
+
+
+def enable(module: str) -> None:
+    """The animator may have turned one of Blender's own importers off."""
+    if not addon_utils.check(module)[1]:
+        addon_utils.enable(module)
+
+
+def open_file(path: Path) -> None:
+    """The scene takes the file's own frame rate. Scripts in a .blend do not run."""
+    files.require(path)
+    suffix = path.suffix.lower()
+    if suffix not in READABLE:
+        raise LissomError(f"'{path}' is not one of the formats {listed(READABLE)}.")
+    start_empty()
+    try:
+        with silenced():
+            _load(str(path.resolve()), suffix)
+    except RuntimeError as error:
+        raise LissomError(f"'{path}' cannot be read: {last_line(error)}.") from error
+
+
+def main_armature(path: Path) -> Character:
+    """The character of an opened file: one that is set up, else the one with the most bones."""
+    scene: Any = bpy.context.scene
+    armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj.data.bones]
+    if not armatures:
+        raise LissomError(f"'{path}' has no armature.")
+    return max(armatures, key=lambda obj: (characters.is_character(obj), len(obj.data.bones)))
+
+
+def clips_of(obj: Character) -> dict[str, Any]:
+    """The actions that move the armature's bones, by their name in the file."""
+    tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    # glTF's importer may lengthen an action's name, but leaves the true one on its track.
+    imported = {
+        s.action: t.name
+        for t in tracks
+        for s in t.strips
+        if s.action and s.action.name.startswith(t.name)
+    }
+    found: dict[str, Any] = {}
+    for action in bpy.data.actions:
+        curves = versions.fcurves(action, versions.slot_for(action, obj))
+        moves_bones = any(
+            c.data_path.startswith("pose.") and versions.resolves(obj, c.data_path) for c in curves
+        )
+        if moves_bones and not action.name.startswith("."):
+            found[imported.get(action, action.name)] = action
+    return found
+
+
+def choose_clip(obj: Character, name: str) -> str:
+    """Play the named clip, on the armature and on whatever else it animates. Return its name."""
+    clips = clips_of(obj)
+    # FBX wraps a take's name in those of its object and layer.
+    similar = [key for key in clips if name.lower() in (key.lower(), *key.lower().split("|"))]
+    if name not in clips and len(similar) != 1:
+        known = f"the clips are {listed(clips)}" if clips else "the file has no clips"
+        raise LissomError(f"There is no clip '{name}'; {known}.")
+    name = name if name in clips else similar[0]
+    for owner in (*bpy.data.objects, *bpy.data.shape_keys):
+        tracks: Any = owner.animation_data.nla_tracks if owner.animation_data else None
+        if tracks and owner != obj and all(track.mute for track in tracks):
+            strips = tracks[name].strips if name in tracks else ()
+            versions.assign(owner, strips[0].action if strips else None)
+    if clips[name] != characters.active_action(obj):
+        for bone in obj.pose.bones:
+            bone.matrix_basis.identity()  # or the clip before shows wherever this one has no keys
+        versions.assign(obj, clips[name])
+    return name
+
+
+def _load(path: str, suffix: str) -> None:
+    if suffix == ".blend":
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    elif suffix == ".fbx":
+        enable("io_scene_fbx")
+        bpy.ops.import_scene.fbx(filepath=path)
+    elif suffix == ".bvh":
+        enable("io_anim_bvh")
+        bpy.ops.import_anim.bvh(filepath=path)
+        _set_rate(_bvh_rate(Path(path)))
+    else:
+        enable("io_scene_gltf2")
+        bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
+        _retime_gltf()
+
+
+def _set_rate(rate: float) -> None:
+    scene: Any = bpy.context.scene
+    scene.render.fps = max(1, round(rate))
+    is_whole = abs(scene.render.fps / rate - 1) < 2e-4  # files round their frame time
+    scene.render.fps_base = 1.0 if is_whole else scene.render.fps / rate
+
+
+def _bvh_rate(path: Path) -> float:
+    with path.open(errors="replace") as lines:
+        for line in lines:
+            if found := re.match(r"\s*frame\s+time:\s*(\S+)", line, re.IGNORECASE):
+                return 1 / max(float(found[1]), 1e-4)
+    raise RuntimeError("it has no frame time")
+
+
+def _retime_gltf() -> None:
+    """glTF stores seconds, so its frame rate is the one that puts its keys on whole frames."""
+    scene: Any = bpy.context.scene
+    curves = [
+        c for a in bpy.data.actions for slot in versions.slots(a) for c in versions.fcurves(a, slot)
+    ]
+    places = [rna.floats(curve.keyframe_points, "co", 2) for curve in curves]
+    if not places:
+        return
+    seconds = np.unique(np.concatenate([place[:, 0] for place in places])) / scene.render.fps
+    shares = [
+        np.mean(np.abs(seconds * rate - np.round(seconds * rate)) < 0.02) for rate in _USUAL_RATES
+    ]
+    rate = next((r for r, share in zip(_USUAL_RATES, shares, strict=True) if share > 0.8), None)
+    rate = rate or float(np.clip(1 / np.median(np.diff(seconds)), 12, 240))
+    stretch = rate / scene.render.fps
+    _set_rate(rate)
+    if stretch == 1:
+        return
+    for curve, place in zip(curves, places, strict=True):
+        frames = place[:, 0] * stretch
+        place[:, 0] = np.where(np.abs(frames - np.round(frames)) < 0.02, np.round(frames), frames)
+        curve.keyframe_points.foreach_set("co", place.astype(np.float32).ravel())
+        curve.keyframe_points.handles_recalc()

@@ -1,0 +1,65 @@
+"""The meshes of a collection, as ground for feet."""
+
+import math
+from typing import Any
+
+import numpy as np
+from bpy.types import Collection, Scene
+from mathutils.bvhtree import BVHTree
+
+from ..motion import matrices
+from ..motion.arrays import Floats
+from . import rna
+from .characters import Character
+from .sampling import dependencies, fingerprint
+
+
+class MeshGround:
+    """The meshes as they stand now, modifiers applied."""
+
+    def __init__(self, vertices: Floats, triangles: Any) -> None:
+        self.digest = fingerprint.digest(vertices.tobytes(), triangles.tobytes())
+        self._shape = vertices, triangles
+        self._tree: BVHTree | None = None
+
+    def cast(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
+        vertices, triangles = self._shape
+        self._tree = self._tree or BVHTree.FromPolygons(
+            vertices.tolist(), triangles.tolist(), all_triangles=True
+        )
+        rays, which = np.unique(np.hstack([origins, directions]), axis=0, return_inverse=True)
+        hits = np.array([self._first_floor(self._tree, ray[:3], ray[3:]) for ray in rays.tolist()])
+        hits = hits.reshape(-1, 4)[which.ravel()]
+        return hits[:, 0], hits[:, 1:]
+
+    @staticmethod
+    def _first_floor(
+        tree: BVHTree, origin: list[float], direction: list[float]
+    ) -> tuple[float, ...]:
+        _, normal, _, distance = tree.ray_cast(origin, direction)
+        return (
+            (math.inf, 0.0, 0.0, 1.0) if normal is None or distance is None else (distance, *normal)
+        )
+
+
+def of_collection(collection: Collection, scene: Scene, walker: Character) -> MeshGround | str:
+    """The ground, or a sentence on why there is none."""
+    view_layer = scene.view_layers[0]
+    view_layer.update()
+    vertices, triangles, count = [], [], 0
+    for obj in collection.all_objects:
+        if obj.type != "MESH" or obj.find_armature() or walker in dependencies.closure(obj):
+            continue
+        if dependencies.animated_paths(obj):
+            return f"The ground '{obj.name}' is animated, and feet can only be planted on still ground."
+        evaluated: Any = obj.evaluated_get(view_layer.depsgraph)
+        mesh = evaluated.data
+        corners = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
+        mesh.loop_triangles.foreach_get("vertices", corners)
+        points = rna.floats(mesh.vertices, "co", 3)
+        vertices.append(matrices.apply_to_points(rna.matrix(evaluated.matrix_world), points))
+        triangles.append(corners.reshape(-1, 3) + count)
+        count += len(points)
+    if not any(map(len, triangles)):
+        return f"The collection '{collection.name}' has no mesh to stand on."
+    return MeshGround(np.vstack(vertices), np.vstack(triangles))

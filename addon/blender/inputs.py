@@ -1,0 +1,222 @@
+"""Gathers a character's input, clips and ground, and keeps each until it changes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Scene
+
+from ..errors import LissomError
+from ..layers.block import Block
+from ..layers.kind import ACTIVE_ACTION, Context
+from ..layers.layer import Layer
+from ..layers.schema import Refers, references
+from ..motion import body as bodies
+from ..motion import clip as clips
+from ..motion import matrices, rotations, travel
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.markup import Markup
+from ..motion.rigs import joints
+from ..motion.rigs.binding import Binding
+from ..motion.rigs.rig import Rig
+from ..work import Work
+from . import characters, ground
+from .characters import Character
+from .ground import MeshGround
+from .properties import transfer
+from .sampling import describe, fingerprint, sampler
+from .sampling.sampler import Sample, Sampler
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """The animator's own motion, ready for a stack."""
+
+    markup: Markup
+    body: Body
+    sample: Sample
+    binding: Binding
+    fps: float
+
+    @cached_property
+    def block(self) -> Block:
+        times = self.sample.frames / self.fps
+        return Block.of(self.body, times, self.binding.pose, self.sample.placement)
+
+
+@dataclass(eq=False)
+class _Kept:
+    key: Any
+    sampler: Sampler
+    made_for: Any = None
+    product: Any = None
+
+
+@dataclass(eq=False)
+class Inputs:
+    """The caches of one character. They hold no Blender data, so they survive undo."""
+
+    _rig: Rig | None = None
+    _rig_digest: bytes = b""
+    _motion_digest: bytes = b""
+    _main: _Kept | None = None
+    _clips: dict[int, _Kept] = field(default_factory=dict)
+    _grounds: dict[str, MeshGround | str] = field(default_factory=dict)
+    _stale_grounds: dict[str, MeshGround | str] = field(default_factory=dict)
+
+    @property
+    def has_looked(self) -> bool:
+        return self._rig is not None
+
+    def look(self, obj: Character) -> None:
+        """Find out what has changed. Until the next look, only Lissom's own settings are read."""
+        rig = describe.rig_of(obj)
+        skeleton = rig.skeleton
+        shape = (skeleton.rest_matrices, skeleton.lengths, skeleton.connected)
+        digest = fingerprint.digest(
+            skeleton.names, skeleton.parents, rig.bones, *(a.tobytes() for a in shape)
+        )
+        if digest != self._rig_digest:
+            self._rig, self._rig_digest = rig, digest
+        self._motion_digest = fingerprint.of_motion(obj)
+        self._stale_grounds, self._grounds = self._grounds or self._stale_grounds, {}
+
+    def main(
+        self, obj: Character, scene: Scene, first: int, last: int, action: Action | None
+    ) -> Work[Input]:
+        """`action` plays in place of the active one."""
+        assert self._rig is not None
+        reader = sampler.reader_for(obj, action)
+        key = (
+            self._rig_digest,
+            self._motion_digest,
+            reader.digest,
+            first,
+            last,
+            sampler.indirect_paths(obj),
+        )
+        if self._main is None or self._main.key != key:
+            self._main = _Kept(key, Sampler(self._rig, first, last))
+        kept = self._main
+        sample = yield from kept.sampler.take(obj, scene, action)
+        found, fps = obj.lissom.markup.read(), characters.fps_of(scene)
+        if kept.made_for != (found, fps):
+            skeleton = bodies.anatomical(joints.plain_skeleton(self._rig), found)
+            kept.product = Input(
+                found, Body(skeleton, found), sample, Binding(self._rig, skeleton, sample.rig), fps
+            )
+            kept.made_for = (found, fps)
+        return kept.product
+
+    def context(
+        self, obj: Character, scene: Scene, given: Input, layers: Sequence[Layer]
+    ) -> Work[Context]:
+        found: dict[str, Clip | str] = {}
+        used: set[int] = set()
+        for name in dict.fromkeys(name for layer in layers for name in layer.settings.actions()):
+            is_active = name == ACTIVE_ACTION
+            action = (
+                characters.active_action(obj)
+                if is_active
+                else transfer.find_block(Refers.ACTION, name)
+            )
+            if is_active and action is None:
+                found[name] = "The character has no action."
+            elif action:
+                used.add(action.session_uid)
+                try:
+                    found[name] = yield from self._clip(obj, scene, given, action)
+                except LissomError as error:
+                    found[name] = str(error)
+        self._clips = {uid: kept for uid, kept in self._clips.items() if uid in used}
+        grounds = {
+            name: self._ground(obj, scene, collection)
+            for layer in layers
+            for name in references(layer.settings, Refers.COLLECTION)
+            if (collection := transfer.find_block(Refers.COLLECTION, name))
+        }
+        return Context(given.body, given.binding.joint_for, found, grounds)
+
+    def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:
+        name = collection.name_full
+        if name not in self._grounds:
+            new, old = ground.of_collection(collection, scene, obj), self._stale_grounds.get(name)
+            is_same = (
+                isinstance(new, MeshGround)
+                and isinstance(old, MeshGround)
+                and new.digest == old.digest
+            )
+            self._grounds[name] = old if old and is_same else new
+        return self._grounds[name]
+
+    def _clip(self, obj: Character, scene: Scene, given: Input, action: Action) -> Work[Clip]:
+        rig, reader = given.binding.rig, sampler.reader_for(obj, action)
+        keyed = {
+            bone
+            for path, _ in reader.keys
+            if (bone := describe.channel_owner(path)) in rig.skeleton.index
+        }
+        if not keyed:
+            raise LissomError(f"The action '{action.name}' animates no bone of this character.")
+        first, last = frame_range(action)
+        key = (
+            self._rig_digest,
+            reader.digest,
+            first,
+            last,
+            rig.has_mechanisms and self._motion_digest,
+        )
+        kept = self._clips.get(action.session_uid)
+        if kept is None or kept.key != key:
+            kept = self._clips[action.session_uid] = _Kept(
+                key, Sampler(rig, first, last, alone=True)
+            )
+        sample = yield from kept.sampler.take(obj, scene, action)
+        # The character's own action moves the object already, underneath the layers.
+        is_own = action == characters.active_action(obj)
+        if kept.made_for != (given.markup, given.fps, action.name, is_own):
+            moves_object = not is_own and any(
+                path.startswith(("location", "rotation_")) for path, _ in reader.keys
+            )
+            trimmed = _trimmed(sample, *_exact_range(action))
+            kept.product = _analyze(action.name, given, trimmed, keyed, moves_object=moves_object)
+            kept.made_for = (given.markup, given.fps, action.name, is_own)
+        return kept.product
+
+
+def frame_range(action: Any) -> tuple[int, int]:
+    """Whole frames that cover the action. Importers leave keys a hair off them."""
+    start, end = _exact_range(action)
+    return math.floor(start + 0.01), max(math.ceil(end - 0.01), math.floor(start + 0.01))
+
+
+def _exact_range(action: Any) -> tuple[float, float]:
+    start, end = action.frame_range if action.use_frame_range else action.curve_frame_range
+    return start, end
+
+
+def _trimmed(sample: Sample, start: float, end: float) -> Sample:
+    """Move the outer samples, which hold the end poses, to where a clip between frames ends."""
+    frames = np.clip(sample.frames, start, end)
+    rows = np.flatnonzero(np.diff(frames, prepend=-np.inf) > 1e-3)
+    return Sample(frames[rows], sample.rig[rows], sample.placement[rows], {})
+
+
+def _analyze(
+    name: str, given: Input, sample: Sample, keyed_bones: set[Any], *, moves_object: bool
+) -> Clip:
+    body, skeleton = given.body, given.body.skeleton
+    binding = Binding(given.binding.rig, skeleton, sample.rig)
+    pose = binding.pose
+    if moves_object:
+        motion = matrices.inverse(sample.placement[:1]) @ sample.placement
+        pose = travel.carry(body, pose, motion)
+    keyed = np.zeros(len(skeleton), dtype=bool)
+    keyed[[joint for bone in keyed_bones if (joint := binding.joint_for(bone)) is not None]] = True
+    # On a control rig one control moves several joints.
+    keyed |= (rotations.angle(pose.rotation, skeleton.rest.rotation) > 1e-3).any(axis=0)
+    return clips.analyze(name, body, sample.frames, given.fps, pose, keyed)

@@ -1,0 +1,120 @@
+"""Whole jobs from file to file. Each replaces what this Blender process has open."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import LissomError, listed
+from ..work import finish
+from . import bake, characters, inputs, landings, live, markers, presets, stack, takes, triggers
+from .characters import Character
+from .demo import landing, picture
+from .files import export, opening
+from .sampling import sampler
+
+WRITABLE = (".blend", *export.EXPORTABLE)
+
+
+def demo(folder: Path) -> list[Path]:
+    if os.path.isfile(folder):
+        raise LissomError(f"'{folder}' is a file, not a folder.")
+    opening.start_empty()
+    obj = landing.build()
+    blend, glb, png = (folder / f"landing{suffix}" for suffix in (".blend", ".glb", ".png"))
+    _write([obj], glb)
+    _write([obj], blend)
+    picture.strip(obj, [landing.TOUCHDOWN + step for step in (-9, -2, 2, 5, 9, 14, 20, 28)], png)
+    return [blend, glb, png]
+
+
+def apply(
+    file: Path, preset_name: str, out: Path, clip: str | None, at: Sequence[float]
+) -> list[str]:
+    _require_output(file, out)
+    if not all(math.isfinite(time) and time >= 0 for time in at):
+        raise LissomError("A trigger's time must be zero or more seconds.")
+    preset = presets.load(preset_name)
+    opening.open_file(file)
+    obj = opening.main_armature(file)
+    scene: Any = characters.scene_of(obj)
+    if characters.is_character(obj) and bake.shows_bake(obj):
+        bake.return_to_source(obj)
+    notes: list[str] = []
+    clips = opening.clips_of(obj)
+    if clip is None:
+        clip = next(
+            (name for name, action in clips.items() if action == characters.active_action(obj)),
+            None,
+        )
+        if clip and len(clips) > 1:
+            notes.append(
+                f"'{file.name}' has {len(clips)} clips and none was chosen, so '{clip}' is used."
+            )
+    if clip is not None:
+        clip = opening.choose_clip(obj, clip)
+    if sampler.reader_for(obj, None).keys:
+        start, scene.frame_end = inputs.frame_range(characters.active_action(obj))
+        scene.frame_start = start
+    else:
+        start = scene.frame_start
+        scene.frame_end = scene.frame_end if file.suffix.lower() == ".blend" else start
+    presets.add(obj, preset)
+    for name in stack.trigger_names(preset.layers):
+        for time in at:
+            triggers.add(obj, name, start + time * characters.fps_of(scene))
+    if not at and "land" in stack.trigger_names(preset.layers):
+        finish(landings.add_triggers(obj, scene, "land", landings.LEAST_AIR_TIME))
+    stack.ensure_triggers(obj, preset.layers, start)
+    return notes + _write([obj], out, name=clip or preset.name)
+
+
+def bake_file(file: Path, out: Path, parameters: Mapping[str, float]) -> list[str]:
+    _require_output(file, out)
+    if not all(map(math.isfinite, parameters.values())):
+        raise LissomError("A parameter's value must be an ordinary number.")
+    opening.open_file(file)
+    opening.main_armature(file)
+    scene: Any = bpy.context.scene
+    cast = [obj for obj in characters.among(scene.objects) if not obj.library]
+    if not cast:
+        raise LissomError(f"'{file}' has no character that is set up for Lissom.")
+    known = sorted({name for obj in cast for name in obj.lissom.parameters.keys()})  # noqa: SIM118
+    if unknown := sorted(parameters.keys() - set(known)):
+        raise LissomError(
+            f"There is no parameter '{unknown[0]}'; the file has {listed(known) or 'none'}."
+        )
+    for obj in cast:
+        if bake.shows_bake(obj) and parameters.keys() & set(obj.lissom.parameters.keys()):
+            bake.return_to_source(obj)
+    return _write(cast, out, held=parameters)
+
+
+def _require_output(file: Path, out: Path) -> None:
+    opening.require_background()
+    export.require_format(out, WRITABLE)
+    if os.path.exists(out) and os.path.exists(file) and out.samefile(file):
+        raise LissomError(f"'{out}' is the input, which is never overwritten.")
+
+
+def _write(
+    cast: list[Character], out: Path, *, name: str = "", held: Mapping[str, float] | None = None
+) -> list[str]:
+    scene: Any = characters.scene_of(cast[0])
+    made = {obj: finish(takes.over_clip(obj, scene, held)) for obj in cast}
+    if out.suffix.lower() != ".blend":
+        export.export(made, out, name or export.clip_name(cast[0]))
+    else:
+        for obj, take in made.items():
+            bake.require_assignable(obj)
+            if not bake.shows_bake(obj):
+                takes.assign(obj, take)
+        scene.frame_end = max(take.last for take in made.values())
+        scene.frame_start = min(take.first for take in made.values())
+        markers.sync(scene)
+        live.refresh()
+        export.save_blend(out)
+    return [warning for take in made.values() for warning in take.warnings]

@@ -1,0 +1,51 @@
+"""Edits to a list inside a layer or the markup, found by its data path."""
+
+import re
+from typing import Any
+
+from ..errors import LissomError
+from ..layers.serialize import MOST_ITEMS
+from . import stack, versions
+from .characters import Character
+from .properties import edits, naming, transfer
+
+_EDITABLE = re.compile(r"lissom\.(markup|layers\[\d+\](\.\w+)+?)\.\w+")
+
+
+def add(obj: Character, path: str, *, copy_active: bool) -> None:
+    owner, name, items = _find(obj, path)
+    if len(items) >= MOST_ITEMS:
+        raise LissomError(f"The list holds at most {MOST_ITEMS} entries.")
+    active = stack.item_at(items, getattr(owner, f"{name}_index"))
+    model = (
+        transfer.read(active)
+        if copy_active and active and hasattr(active, "settings_class")
+        else None
+    )
+    item = naming.append(items)
+    if hasattr(item, "settings_class"):
+        transfer.write(item, model or item.settings_class())
+    setattr(owner, f"{name}_index", len(items) - 1)
+    edits.notify(obj)
+
+
+def remove(obj: Character, path: str) -> None:
+    owner, name, items = _find(obj, path)
+    index = getattr(owner, f"{name}_index")
+    if index >= len(items):
+        raise LissomError("There is no entry to remove.")
+    try:
+        items.remove(index)
+    except TypeError as error:
+        raise LissomError(
+            "This entry comes from the linked file, so it cannot be removed here."
+        ) from error
+    setattr(owner, f"{name}_index", max(0, min(index, len(items) - 1)))
+    edits.notify(obj)
+
+
+def _find(obj: Character, path: str) -> tuple[Any, str, Any]:
+    if not (_EDITABLE.fullmatch(path) and versions.resolves(obj, f"{path}_index")):
+        raise LissomError(f"'{path}' is not one of the character's lists.")
+    owner_path, _, name = path.rpartition(".")
+    return obj.path_resolve(owner_path), name, obj.path_resolve(path)

@@ -1,0 +1,222 @@
+"""Keeps each character's preview up to date, without holding up the interface."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import bpy
+import numpy as np
+
+from ..errors import LissomError
+from ..motion.rigs.binding import Binding
+from ..work import Work, finish, portion
+from . import action_reader, characters, preview, solve
+from .characters import Character
+from .solve import Problem, Solution, Solver
+
+_SLOW = 0.08  # seconds: a stack that takes longer shows the current frame first
+
+
+@dataclass(frozen=True)
+class Status:
+    """What the panels show of the last solve."""
+
+    warnings: tuple[str, ...] = ()
+    by_layer: dict[str, list[str]] = field(default_factory=dict)
+    foot_error: float = 0.0  # scene units
+
+
+@dataclass(eq=False)
+class _Upkeep:
+    solver: Solver = field(default_factory=Solver)
+    status: Status = Status()
+    is_edited: bool = False  # one of Lissom's own settings has changed
+    look_at: float | None = 0.0  # when to check everything else
+    job: Work[None] | None = None
+    progress: float = 0.0
+    solve_seconds: float = 0.0
+
+    @property
+    def is_pending(self) -> bool:
+        return self.is_edited or self.look_at is not None or self.job is not None
+
+    def drop_job(self) -> None:
+        """Its references to Blender data may be dead. Samples resume from their caches."""
+        if self.job:
+            self.job.close()
+            self.job, self.is_edited = None, True
+
+
+_upkeep: dict[int, _Upkeep] = {}
+_busy = 0
+
+
+def status(obj: Character) -> Status:
+    found = _upkeep.get(obj.session_uid)
+    return found.status if found else Status()
+
+
+def progress(obj: Character) -> float | None:
+    """How far a long solve has come, or None if there is none."""
+    found = _upkeep.get(obj.session_uid)
+    return found.progress if found and found.job else None
+
+
+def solver(obj: Character) -> Solver:
+    """For other work to share the preview's samples."""
+    upkeep = _of(obj)
+    upkeep.drop_job()
+    return upkeep.solver
+
+
+def is_busy() -> bool:
+    return _busy > 0
+
+
+def is_pending() -> bool:
+    return any(upkeep.is_pending for upkeep in list(_upkeep.values()))
+
+
+def mark_edited(obj: Character) -> None:
+    upkeep = _of(obj)
+    upkeep.drop_job()
+    upkeep.is_edited = True
+
+
+def mark_all_suspect(delay: float = 0.0) -> None:
+    """Something in the file has changed. Each further change puts the check off again."""
+    for upkeep in _upkeep.values():
+        upkeep.drop_job()
+        upkeep.look_at = time.monotonic() + delay
+
+
+def forget(obj: Character | None = None) -> None:
+    for uid in [obj.session_uid] if obj else list(_upkeep):
+        if upkeep := _upkeep.pop(uid, None):
+            upkeep.drop_job()
+    action_reader.forget()
+
+
+def advance(seconds: float) -> bool:
+    """Work on stale previews for about this long. Return whether anything was done."""
+    deadline, worked = time.monotonic() + seconds, False
+    for obj, upkeep in _cast():
+        is_due = upkeep.look_at is not None and upkeep.look_at <= time.monotonic()
+        if upkeep.job is None and (is_due or upkeep.is_edited):
+            upkeep.job = _update(obj, upkeep, look=is_due)
+        if upkeep.job is None:
+            continue
+        worked = True
+        with quietly(obj):
+            job, upkeep.job = upkeep.job, None  # a job that raises is not run again
+            for upkeep.progress in job:
+                if time.monotonic() > deadline:
+                    upkeep.job = job
+                    return True
+    return worked
+
+
+def refresh(*, only_pending: bool = False) -> None:
+    """Bring every preview up to date before returning."""
+    if not only_pending:
+        action_reader.forget()
+    for obj, upkeep in _cast():
+        if upkeep.is_pending or not only_pending:
+            upkeep.drop_job()
+            with quietly(obj):
+                finish(_update(obj, upkeep, look=True))
+
+
+@contextmanager
+def quietly(obj: Character) -> Iterator[None]:
+    """Lissom's own writes look like edits, and must not ask for another solve."""
+    global _busy
+    _busy += 1
+    try:
+        yield
+    finally:
+        try:
+            for view_layer in characters.scene_of(obj).view_layers:
+                if view_layer.depsgraph:
+                    view_layer.update()
+        finally:
+            _busy -= 1
+
+
+def _of(obj: Character) -> _Upkeep:
+    if obj.session_uid not in _upkeep:
+        _upkeep[obj.session_uid] = _Upkeep()
+    return _upkeep[obj.session_uid]
+
+
+def _cast() -> list[tuple[Character, _Upkeep]]:
+    cast = [obj for obj in characters.among(bpy.data.objects) if not obj.library]
+    for uid in _upkeep.keys() - {obj.session_uid for obj in cast}:
+        _upkeep.pop(uid).drop_job()
+    return [(obj, _of(obj)) for obj in cast]
+
+
+def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
+    upkeep.is_edited = False
+    upkeep.look_at = None if look else upkeep.look_at
+    if reason := characters.obstacle(obj):
+        upkeep.status = Status((reason,))
+        return
+    if not (obj.lissom.live and obj.lissom.layers and obj.users_scene):
+        upkeep.status = Status()
+        solve.tidy(obj)
+        preview.remove(obj)
+        return
+    scene = characters.scene_of(obj)
+    try:
+        problem = yield from portion(
+            upkeep.solver.pose(obj, scene, solve.scene_request(scene), look=look), 0.0, 0.7
+        )
+        if (
+            upkeep.solve_seconds > _SLOW
+            and not look
+            and not problem.stack.has_state
+            and not _is_playing()
+        ):
+            _show_one_frame(obj, problem, scene.frame_current_final)
+            yield 0.7
+        started = time.monotonic()
+        block = yield from portion(problem.solve(), 0.7, 1.0)
+        solution = upkeep.solver.conclude(problem, block)
+        _show(obj, solution)
+        upkeep.solve_seconds = upkeep.solve_seconds if look else time.monotonic() - started
+    except LissomError as error:
+        upkeep.status = Status((str(error),))
+        preview.remove(obj)
+    else:
+        upkeep.status = Status(
+            tuple(solution.warnings), solution.layer_warnings, solution.foot_error()
+        )
+
+
+def _show(obj: Character, solution: Solution) -> None:
+    sample = solution.input.sample
+    preview.show(
+        obj, solution.input.binding.rig, sample.frames, sample.rig.channels, solution.change
+    )
+
+
+def _show_one_frame(obj: Character, problem: Problem, frame: float) -> None:
+    given = problem.input
+    row = int(np.abs(given.sample.frames - frame).argmin())
+    rows = slice(row, row + 1)
+    weights = {layer_id: values[rows] for layer_id, values in problem.weights.items()}
+    block = finish(problem.stack.solve(problem.block[rows], weights))
+    binding = Binding(given.binding.rig, given.body.skeleton, given.binding.sample[rows])
+    change = binding.change(block.pose, given.body.size)
+    preview.show(
+        obj, binding.rig, given.sample.frames[rows], binding.sample.channels, change, is_draft=True
+    )
+
+
+def _is_playing() -> bool:
+    manager = bpy.context.window_manager
+    return (
+        any(window.screen.is_animation_playing for window in manager.windows) if manager else False
+    )

@@ -1,0 +1,129 @@
+"""Finds a character's markup, and keeps its bone names current."""
+
+import json
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..errors import LissomError
+from ..layers.schema import Refers
+from ..motion import matrices
+from ..motion.arrays import Flags, Floats
+from ..motion.detect import Figure, detect
+from ..motion.rigs import controls, inheritance, joints
+from ..motion.rigs.rig import Rig
+from ..motion.skeleton import Skeleton
+from . import characters, rna
+from .characters import Character
+from .properties import naming, transfer
+from .properties.character import VERSION
+from .properties.markup import CHAIN_BONES
+from .sampling import describe, sampler
+from .sampling.channels import Channels
+
+
+def set_up(obj: Character) -> None:
+    """Find the markup, replacing any that is there. Layers are kept."""
+    characters.require_usable(obj)
+    characters.scene_of(obj).view_layers[0].update()  # a new armature has no pose until then
+    rig = describe.rig_of(obj)
+    skeleton = joints.plain_skeleton(rig)
+    world = matrices.square_axes(rna.matrix(obj.matrix_world))
+    figure = Figure(skeleton, skeleton.rest_matrices, world, _skinned(obj, skeleton))
+    found = detect(figure, _animated_pose(obj, rig, skeleton))
+    if characters.is_character(obj):
+        follow_renames(obj)
+    stored = obj.lissom
+    stored.version, stored.id = VERSION, stored.id or naming.new_id()
+    stored.markup.write(found)
+    stored.markup.known_bones = json.dumps(_places(obj))
+
+
+def ensure(obj: Character) -> None:
+    characters.require_usable(obj)
+    if not characters.is_character(obj):
+        set_up(obj)
+
+
+def joint_name(obj: Character, bone: str) -> str:
+    """The bone itself, or the deforming bone that it controls."""
+    rig = describe.rig_of(obj)
+    skeleton = joints.plain_skeleton(rig)
+    link_count = sum(len(entry.links) for entry in rig.bones)
+    leaders = controls.find_controls(rig, skeleton, np.full((1, link_count), 0.5)).leaders
+    if rig.skeleton.index[bone] not in leaders:
+        raise LissomError(f"'{bone}' carries no deforming bone; pick one that does.")
+    return skeleton.names[leaders[rig.skeleton.index[bone]]]
+
+
+def follow_renames(obj: Character) -> None:
+    """Blender does not tell add-ons of a rename, so a bone is recognised by where it lies."""
+    markup, places = obj.lissom.markup, _places(obj)
+    text = json.dumps(places)
+    if text == markup.known_bones:
+        return
+    known = json.loads(markup.known_bones or "[]")
+    gone = [entry for entry in known if entry not in places]
+    new = [entry for entry in places if entry not in known]
+    renames: dict[str, str] = {}
+    for name, place in gone:
+        if match := next((entry for entry in new if entry[1] == place), None):
+            new.remove(match)
+            renames[name] = match[0]
+    markup.known_bones = text
+    _rename(markup, ("hips", "root"), renames)
+    for chain in markup.chains:
+        _rename(chain, CHAIN_BONES, renames)
+    for layer in obj.lissom.layers:
+        transfer.rename(layer.settings, Refers.BONE, renames)
+        transfer.rename(layer.mask, Refers.BONE, renames)
+
+
+def _rename(group: Any, names: tuple[str, ...], renames: dict[str, str]) -> None:
+    doubt = group.doubt
+    for name in names:
+        if getattr(group, name) in renames:
+            setattr(group, name, renames[getattr(group, name)])
+    group.doubt = doubt
+
+
+def _places(obj: Character) -> list[list[str]]:
+    bones = obj.data.bones
+    ends = np.hstack([rna.floats(bones, "head_local", 3), rna.floats(bones, "tail_local", 3)])
+    return [
+        [name, row.astype(np.float32).tobytes().hex()]
+        for name, row in zip(bones.keys(), ends, strict=True)
+    ]
+
+
+def _skinned(obj: Character, skeleton: Skeleton) -> Flags | None:
+    """The joints that have a vertex group with weights, or a mesh as their child."""
+    names: set[str] = set()
+    mesh: Any
+    for mesh in (other for other in bpy.data.objects if other.type == "MESH"):
+        if mesh.parent == obj and mesh.parent_type == "BONE":
+            names.add(mesh.parent_bone)
+        elif mesh.find_armature() == obj:
+            vertices = mesh.data.vertices
+            # A few thousand vertices are enough to meet every group that matters.
+            picked = (vertices[i] for i in range(0, len(vertices), len(vertices) // 20000 + 1))
+            used = {
+                entry.group for vertex in picked for entry in vertex.groups if entry.weight > 0.05
+            }
+            names.update(group.name for group in mesh.vertex_groups if group.index in used)
+    found = np.array([name in names for name in skeleton.names])
+    return found if found.mean() > 0.25 else None
+
+
+def _animated_pose(obj: Character, rig: Rig, skeleton: Skeleton) -> Floats | None:
+    action = characters.active_action(obj)
+    if action is None:
+        return None
+    channels = Channels.of_bones(obj).play(
+        sampler.reader_for(obj, None), np.array([action.frame_range[0]])
+    )
+    channels.position[:, rig.skeleton.connected] = 0.0
+    return inheritance.pose_bones(rig, channels)[
+        0, [rig.skeleton.index[name] for name in skeleton.names]
+    ]

@@ -1,0 +1,34 @@
+"""`Object.lissom`."""
+
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Collection, PropertyGroup
+
+from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED
+from .layer import LayerProperties
+from .markup import MarkupProperties
+from .timing import ParameterProperties, TriggerProperties
+
+VERSION = 1
+
+
+class CharacterProperties(PropertyGroup):
+    version: IntProperty(**HIDDEN)  # 0 until the character is set up
+    id: StringProperty(**HIDDEN)
+    live: BoolProperty(
+        name="Live",
+        description="Show the layers in the viewport and in renders",
+        default=True,
+        **STORED,
+    )
+    markup: PointerProperty(type=MarkupProperties, override=OVERRIDABLE)
+    layers: CollectionProperty(name="Layers", type=LayerProperties, override=INSERTABLE)
+    layers_index: IntProperty(name="Layer", description="Choose the layer to edit", min=0, **STORED)
+    parameters: CollectionProperty(name="Parameters", type=ParameterProperties, override=INSERTABLE)
+    parameters_index: IntProperty(
+        name="Parameter", description="Choose a parameter", min=0, **HIDDEN
+    )
+    triggers: CollectionProperty(
+        type=TriggerProperties, override=INSERTABLE
+    )  # used without an action
+    triggers_index: IntProperty(name="Trigger", description="Choose a trigger", min=0, **HIDDEN)
+    preview: PointerProperty(type=Collection, **HIDDEN)

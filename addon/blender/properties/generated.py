@@ -1,0 +1,144 @@
+"""Makes property groups from settings classes, so that each setting is declared once."""
+
+import zlib
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import Any
+
+import bpy
+from bpy import props
+from bpy.types import PropertyGroup
+
+from ...layers.schema import Refers, Setting, Unit, settings_of
+from ...motion.curves import Curve, Handle
+from . import edits, naming, transfer
+
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+INSERTABLE: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+# A stored setting cannot be keyed, can be overridden, and refreshes the preview.
+STORED: dict[str, Any] = {"options": set(), "override": OVERRIDABLE, "update": edits.on_update}
+HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": OVERRIDABLE}
+
+_SUBTYPES: dict[Unit, dict[str, Any]] = {
+    Unit.SECONDS: {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE", "step": 1},
+    Unit.FACTOR: {"subtype": "FACTOR"},
+    Unit.PERCENT: {"subtype": "PERCENTAGE", "precision": 0},
+    Unit.DISTANCE: {"subtype": "DISTANCE"},
+}
+_POINTERS = {Refers.ACTION: bpy.types.Action, Refers.COLLECTION: bpy.types.Collection}
+
+
+def enum_items(choices: Iterable[Enum], *, flags: bool = False) -> list[Any]:
+    """Files store an item's number, so it comes from the name and survives any reordering.
+
+    Flags need single bits: new ones may only be added at the end.
+    """
+    return [
+        (choice.name, choice.value, "", 1 << i if flags else stable_number(choice.name))
+        for i, choice in enumerate(choices)
+    ]
+
+
+def stable_number(name: str) -> int:
+    return zlib.crc32(name.encode()) & 0x7FFFFF  # the interface passes it through a float
+
+
+class CurvePointProperties(PropertyGroup):
+    x: props.FloatProperty(name="Time", min=0.0, max=1.0, **STORED)
+    y: props.FloatProperty(name="Value", min=-100.0, max=100.0, **STORED)
+    handle: props.EnumProperty(
+        name="Handle", items=enum_items(Handle), default="AUTO_CLAMPED", **STORED
+    )
+
+
+class CurveProperties(PropertyGroup):
+    points: props.CollectionProperty(type=CurvePointProperties, override=INSERTABLE)
+
+
+CLASSES: list[type] = [CurvePointProperties, CurveProperties]
+_groups: dict[type, type] = {Curve: CurveProperties}
+
+
+def group_for(cls: type) -> Any:
+    if cls not in _groups:
+        annotations: dict[str, Any] = {}
+        for entry in settings_of(cls):
+            annotations |= _properties(entry)
+        namespace = {"__annotations__": annotations, "settings_class": cls}
+        _groups[cls] = type(f"{cls.__name__}Properties", (PropertyGroup,), namespace)
+        CLASSES.append(_groups[cls])
+    return _groups[cls]
+
+
+def _properties(entry: Setting) -> dict[str, Any]:
+    about = entry.about
+    text: dict[str, Any] = {"name": entry.label, "description": about.tooltip}
+    if entry.container is tuple:
+        active = props.IntProperty(
+            name=entry.label, description="Choose the one to edit", min=0, **STORED
+        )
+        items = props.CollectionProperty(type=group_for(entry.type), override=INSERTABLE, **text)
+        return {entry.name: items, f"{entry.name}_index": active}
+    if entry.is_group or entry.type is Curve:
+        return {
+            entry.name: props.PointerProperty(
+                type=group_for(entry.type), override=OVERRIDABLE, **text
+            )
+        }
+    # The last known name lets a warning say what was deleted, and a rename be followed.
+    remembered = {transfer.memory_of(entry): props.StringProperty(**HIDDEN)}
+    if about.refers in _POINTERS:
+        options = STORED | {"update": _remembering(entry)}
+        return {
+            entry.name: props.PointerProperty(type=_POINTERS[about.refers], **text, **options)
+        } | remembered
+    if about.defines:
+        options = STORED | {"update": _renaming(entry, about.defines)}
+        return {
+            entry.name: props.StringProperty(default=entry.default, **text, **options)
+        } | remembered
+    return {entry.name: _value_property(entry, text | STORED)}
+
+
+def _value_property(entry: Setting, common: dict[str, Any]) -> Any:
+    about, default = entry.about, entry.default
+    if entry.container is frozenset:
+        items = enum_items(entry.type, flags=True)
+        return props.EnumProperty(
+            items=items, default={d.name for d in default}, **common | {"options": {"ENUM_FLAG"}}
+        )
+    if issubclass(entry.type, Enum):
+        return props.EnumProperty(items=enum_items(entry.type), default=default.name, **common)
+    if entry.type is bool:
+        return props.BoolProperty(default=default, **common)
+    if entry.type is str:
+        return props.StringProperty(default=default, **common)
+    bounds = map(entry.type, (*about.limits, *(about.slider or about.limits)))
+    common |= dict(zip(("min", "max", "soft_min", "soft_max"), bounds, strict=True))
+    if entry.type is int:
+        return props.IntProperty(default=default, **common)
+    return props.FloatProperty(default=default, **common, **_SUBTYPES.get(about.unit, {}))
+
+
+def _remembering(entry: Setting) -> Callable[[Any, Any], None]:
+    def update(group: Any, _context: Any) -> None:
+        block = getattr(group, entry.name)
+        setattr(group, transfer.memory_of(entry), block.name if block else "")
+        edits.notify(group.id_data)
+
+    return update
+
+
+def _renaming(entry: Setting, refers: Refers) -> Callable[[Any, Any], None]:
+    def update(group: Any, _context: Any) -> None:
+        siblings = group.id_data.path_resolve(group.path_from_id().rpartition("[")[0])
+        if naming.made_unique(group, siblings):
+            return
+        old, new = getattr(group, transfer.memory_of(entry)), getattr(group, entry.name)
+        setattr(group, transfer.memory_of(entry), new)
+        if old:
+            owner = group.id_data.path_resolve(group.path_from_id().rpartition(".")[0])
+            transfer.rename(owner, refers, {old: new})
+        edits.notify(group.id_data)
+
+    return update

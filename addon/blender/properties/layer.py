@@ -1,0 +1,78 @@
+"""A layer as it is stored. The settings of its kind are in the property named after the kind."""
+
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import PropertyGroup
+
+from ...layers import KINDS
+from ...layers.layer import Layer
+from ...layers.mask import Mask
+from . import naming, transfer
+from .generated import HIDDEN, OVERRIDABLE, STORED, group_for, stable_number
+
+KIND_ITEMS: list[Any] = [
+    (name, kind.label, kind.description, stable_number(name)) for name, kind in KINDS.items()
+]
+
+
+def _keep_name_unique(layer: Any, _context: Any) -> None:
+    naming.made_unique(layer, layer.id_data.lissom.layers)
+
+
+class LayerProperties(PropertyGroup):
+    name: StringProperty(
+        name="Name", description="Name the layer", **STORED | {"update": _keep_name_unique}
+    )
+    id: StringProperty(**HIDDEN)
+    kind: EnumProperty(name="Kind", items=KIND_ITEMS, default="modifier", **HIDDEN)
+    weight: FloatProperty(
+        name="Weight",
+        description="Blend the layer in, from none of it to all of it",
+        default=1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+        **STORED | {"options": {"ANIMATABLE"}},
+    )
+    weight_parameter: StringProperty(
+        name="Weight Parameter", description="Multiply the weight by a parameter", **STORED
+    )
+    mute: BoolProperty(
+        name="Mute", description="Leave the layer out, in the preview and in bakes", **STORED
+    )
+    solo: BoolProperty(
+        name="Solo", description="Leave out every layer that is not soloed", **STORED
+    )
+    mask: PointerProperty(type=group_for(Mask), override=OVERRIDABLE)
+
+    @property
+    def settings(self) -> Any:
+        return getattr(self, self.kind)
+
+    def read(self) -> Layer:
+        return Layer(
+            transfer.read(self.settings),
+            self.name,
+            self.id,
+            self.weight,
+            self.weight_parameter,
+            transfer.read(self.mask),
+            self.mute,
+            self.solo,
+        )
+
+    def write(self, layer: Layer) -> None:
+        self.kind, self.name, self.id = layer.settings.kind, layer.name, layer.id
+        self.weight, self.weight_parameter = layer.weight, layer.weight_parameter
+        self.mute, self.solo = layer.mute, layer.solo
+        transfer.write(self.mask, layer.mask)
+        transfer.write(self.settings, layer.settings)
+
+
+LayerProperties.__annotations__.update(
+    {
+        name: PointerProperty(type=group_for(kind), override=OVERRIDABLE)
+        for name, kind in KINDS.items()
+    }
+)

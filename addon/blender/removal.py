@@ -1,0 +1,36 @@
+"""Takes Lissom off a character without leaving anything behind."""
+
+from typing import Any
+
+import bpy
+
+from . import characters, curve_widget, live, markers, own_keys, preview, versions
+from .characters import Character
+
+
+def remove_all(obj: Character) -> None:
+    """Baked actions stay, as ordinary actions; so do those that another character still plays."""
+    characters.require_usable(obj)
+    preview.remove(obj)
+    others = [other for other in characters.among(bpy.data.objects) if other != obj]
+    shared = {action for other in others for action in characters.actions_in_use(other)}
+    actions = [action for action in own_keys.owned_actions(obj) if action not in shared]
+    own_keys.strip(obj, actions)
+    for action in actions:
+        _release(action)
+    obj.property_unset("lissom")
+    obj.update_tag()
+    live.forget(obj)
+    curve_widget.discard()
+    for scene in obj.users_scene:
+        markers.sync(scene)
+
+
+def _release(action: Any) -> None:
+    if not versions.has_lissom_data(action):
+        return
+    source = action.lissom.source
+    action.lissom.source = None
+    action.property_unset("lissom")
+    if source and not source.users:
+        source.use_fake_user = True  # the bake was all that kept it in the file

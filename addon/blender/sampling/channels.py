@@ -1,0 +1,126 @@
+"""Location, rotation and scale as they are keyed, read straight from F-curves."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...motion import inbetweens, rotation_modes
+from ...motion.arrays import Floats
+from ...motion.pose import Pose
+from .. import rna
+from ..action_reader import ActionReader
+from ..action_writer import bone_path, rotation_property
+
+WIDTHS = {
+    "location": 3,
+    "rotation_quaternion": 4,
+    "rotation_euler": 3,
+    "rotation_axis_angle": 4,
+    "scale": 3,
+}
+_HALVINGS = 2  # below a quarter frame, for the very fastest moves
+_AT_REST = {"rotation_quaternion": (1, 0, 0, 0), "rotation_axis_angle": (0, 0, 1, 0), "scale": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    """The present values of some bones, or of one object."""
+
+    prefixes: list[str]  # what comes before a property's name in a data path
+    modes: list[str]
+    values: dict[str, Floats]  # by property: owners by components
+
+    @staticmethod
+    def of_bones(obj: Any) -> "Channels":
+        """In the order of the armature's bones."""
+        bones = obj.pose.bones
+        stored = {name: i for i, name in enumerate(bones.keys())}
+        order = [stored[name] for name in obj.data.bones.keys()]  # noqa: SIM118 - not a dict
+        modes = [bone.rotation_mode for bone in bones]
+        return Channels(
+            [f"{bone_path(name)}." for name in obj.data.bones.keys()],  # noqa: SIM118
+            [modes[i] for i in order],
+            {name: rna.floats(bones, name, width)[order] for name, width in WIDTHS.items()},
+        )
+
+    @staticmethod
+    def of_object(obj: Any) -> "Channels":
+        values = {name: np.array([getattr(obj, name)[:]], dtype=float) for name in WIDTHS}
+        return Channels([""], [obj.rotation_mode], values)
+
+    def at_rest(self) -> "Channels":
+        values = {n: np.zeros_like(v) + _AT_REST.get(n, 0) for n, v in self.values.items()}
+        return Channels(self.prefixes, self.modes, values)
+
+    def unkeyed(self, keyed: set[tuple[str, int]]) -> bytes:
+        """A digest of the values that no curve overrides."""
+        values = {name: array.copy() for name, array in self.values.items()}
+        owners = {prefix: i for i, prefix in enumerate(self.prefixes)}
+        for path, index in keyed:
+            name = path.rpartition(".")[2]
+            owner = owners.get(path.removesuffix(name))
+            if owner is not None and index < WIDTHS.get(name, 0):
+                values[name][owner, index] = 0.0
+        return repr(self.modes).encode() + b"".join(array.tobytes() for array in values.values())
+
+    def play(self, reader: ActionReader, frames: Floats) -> Pose:
+        """Frames by owners. What the action does not key keeps its present value."""
+        pose = Pose(*(np.empty((len(frames), len(self.modes), width)) for width in (3, 4, 3)))
+        for owner, mode in enumerate(self.modes):
+            turn = self._play(reader, frames, owner, rotation_property(mode))
+            pose.position[:, owner] = self._play(reader, frames, owner, "location")
+            pose.rotation[:, owner] = rotation_modes.to_quaternions(turn, mode)
+            pose.scale[:, owner] = self._play(reader, frames, owner, "scale")
+        return pose
+
+    def _play(self, reader: ActionReader, frames: Floats, owner: int, name: str) -> Floats:
+        """One row if the property never changes, and otherwise one for each frame."""
+        path, still = self.prefixes[owner] + name, self.values[name][owner].copy()
+        moving: list[int] = []
+        for index in range(len(still)):
+            keys = reader.keys.get((path, index))
+            if keys and (path, index) not in reader.exotic and keys.is_constant:
+                still[index] = keys.values[0]
+            elif keys:
+                moving.append(index)
+        played = np.tile(still[:, None], len(frames) if moving else 1)
+        for index in moving:
+            played[index] = reader.values((path, index), frames)
+        return played.T
+
+
+def with_inbetweens(
+    channels: Channels, reader: ActionReader, frames: Floats, size: float
+) -> tuple[Floats, Pose]:
+    """The frames, plus the moments between them that linear keys would miss, and the pose there."""
+    uneven = [
+        reader.keys[address]
+        for address in reader.varying()
+        if address in reader.exotic
+        or not reader.keys[address].is_linear_between_frames
+        or address[0].endswith(("rotation_euler", "rotation_axis_angle"))
+    ]
+    if not uneven or len(frames) < 2:
+        return frames, channels.play(reader, frames)
+    start, end = frames[[0, -1]]
+    steps = np.concatenate([keys.repeated(keys.steps(), start, end) for keys in uneven])
+    corners = np.concatenate(
+        [keys.repeated(keys.frames[keys.frames % 1 != 0], start, end) for keys in uneven]
+    )
+    fine = inbetweens.candidates(frames, corners, steps)
+    pose = channels.play(reader, fine)
+    keep = inbetweens.needed(fine, pose, np.isin(fine, frames), size)
+    frames, pose = fine[keep], pose[keep]
+    for _ in range(_HALVINGS):
+        middles = inbetweens.where_crowded(frames)
+        if not len(middles):
+            break
+        order = np.argsort(np.concatenate([frames, middles]))
+        fine, pose = (
+            np.concatenate([frames, middles])[order],
+            Pose.join([pose, channels.play(reader, middles)])[order],
+        )
+        keep = inbetweens.needed(fine, pose, order < len(frames), size)
+        frames, pose = fine[keep], pose[keep]
+    return frames, pose

@@ -1,0 +1,86 @@
+"""Finds what else decides where an object and its bones are."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import ID, FCurve, Object
+
+from .. import preview
+from ..action_reader import ActionReader
+
+_TARGET_SLOTS = ("target", "pole_target", "space_object")
+
+
+def drivers_of(owner: Any) -> list[FCurve]:
+    animation = owner.animation_data
+    return [curve for curve in animation.drivers if not curve.mute] if animation else []
+
+
+def strips_of(owner: Any) -> list[Any]:
+    """The NLA strips that play."""
+    animation = owner.animation_data
+    tracks = animation.nla_tracks if animation and animation.use_nla else ()
+    strips = [
+        strip for track in tracks if track.is_solo or not track.mute for strip in track.strips
+    ]
+    return [inner for strip in strips if not strip.mute for inner in (strip, *strip.strips)]
+
+
+def readers_of(owner: Any) -> list[ActionReader]:
+    return [ActionReader.playing(user) for user in (owner.animation_data, *strips_of(owner))]
+
+
+def animated_paths(owner: Any) -> set[str]:
+    keyed = {path for reader in readers_of(owner) for path, _ in reader.keys}
+    return keyed | {curve.data_path for curve in drivers_of(owner)}
+
+
+def is_layered(owner: Any) -> bool:
+    """Whether the active action alone does not tell how the owner is keyed."""
+    animation = owner.animation_data
+    if animation is None:
+        return False
+    is_mixed = animation.action_influence != 1 or animation.action_blend_type != "REPLACE"
+    return bool(strips_of(owner)) or is_mixed or animation.use_tweak_mode
+
+
+def constraints_of(obj: Object) -> list[Any]:
+    bones = obj.pose.bones if obj.pose else ()
+    return [*obj.constraints, *(constraint for bone in bones for constraint in bone.constraints)]
+
+
+def pointers(obj: Object, *, with_preview: bool) -> Iterator[tuple[Any, str]]:
+    """Each struct and property through which the object depends on a data-block."""
+    yield obj, "parent"
+    for constraint in constraints_of(obj):
+        if with_preview or not preview.owns(constraint):
+            for holder in (constraint, *getattr(constraint, "targets", ())):
+                yield from ((holder, name) for name in _TARGET_SLOTS if hasattr(holder, name))
+    for curve in drivers_of(obj):
+        for variable in curve.driver.variables if curve.driver else ():
+            yield from ((target, "id") for target in variable.targets)
+
+
+def closure(obj: Object) -> dict[Any, set[Any]]:
+    """The object and all that it depends on, each with what it depends on directly."""
+    found: dict[Any, set[Any]] = {}
+    waiting: list[ID] = [obj]
+    while waiting:
+        block = waiting.pop()
+        if block not in found:
+            holders = (
+                pointers(block, with_preview=block != obj) if isinstance(block, Object) else ()
+            )
+            found[block] = {getattr(holder, name) for holder, name in holders} - {None, block}
+            waiting += sorted(found[block], key=lambda other: other.session_uid)
+    return found
+
+
+def leading_back(obj: Object) -> list[Object]:
+    """The object, and those of its dependencies that depend on it in turn."""
+    needs, found = closure(obj), [obj]
+    while more := [
+        b for b, direct in needs.items() if b not in found and not direct.isdisjoint(found)
+    ]:
+        found += more
+    return found

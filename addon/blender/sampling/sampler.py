@@ -1,0 +1,173 @@
+"""Samples a character: from its F-curves where they are the whole story, and else by stepping."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Object, Scene
+
+from ...errors import LissomError
+from ...motion import rotation_modes
+from ...motion.arrays import Floats, Indices
+from ...motion.pose import Pose
+from ...motion.rigs.rig import Rig, RigSample
+from ...work import Work
+from .. import rna, versions
+from ..action_reader import OWN_PREFIX, ActionReader
+from ..action_writer import rotation_property
+from . import channels, dependencies
+from .channels import Channels
+from .stepping import Recording
+
+MOST_FRAMES = 200_000
+MOST_BONE_FRAMES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    frames: Floats  # every whole frame of the range, and moments between them where needed
+    rig: RigSample
+    placement: Floats  # the object's world matrices
+    values: dict[str, Floats]  # by data path: weights and parameters that only Blender can tell
+
+
+class Sampler:
+    """One sample in the making. An interrupted `take` resumes where it stopped."""
+
+    def __init__(self, rig: Rig, first: int, last: int, *, alone: bool = False) -> None:
+        """With `alone`, an action is sampled as a clip: from rest, and with nothing under it."""
+        count = last - first + 1
+        if count > MOST_FRAMES or count * len(rig.bones) > MOST_BONE_FRAMES:
+            raise LissomError(
+                f"{count:,} frames of {len(rig.bones):,} bones is past the limit of"
+                f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
+            )
+        self.rig, self._alone = rig, alone
+        self._whole_frames = np.arange(first, last + 1, dtype=float)
+        self._plan: tuple[Floats, Indices, Recording] | None = None
+        self.sample: Sample | None = None
+
+    def take(self, obj: Any, scene: Scene, action: Action | None = None) -> Work[Sample]:
+        """`action` plays in place of the active one."""
+        if self.sample is None:
+            reader = reader_for(obj, action)
+            bones = Channels.of_bones(obj)
+            bones = bones.at_rest() if self._alone else bones
+            if self._needs_stepping(obj, reader):
+                self._plan = self._plan or self._plan_steps(obj, bones, reader)
+                frames, rows, recording = self._plan
+                yield from recording.complete(obj, scene, action, alone=self._alone)
+                self.sample, self._plan = self._from_recording(frames, rows, recording, bones), None
+            else:
+                self.sample = self._from_curves(obj, bones, reader)
+        return self.sample
+
+    def _needs_stepping(self, obj: Any, reader: ActionReader) -> bool:
+        if self.rig.has_mechanisms or (dependencies.is_layered(obj) and not self._alone):
+            return True
+        moved = {curve.data_path for curve in dependencies.drivers_of(obj)}
+        if any(not path.startswith(("[", "pose.", "hide_", "color")) for path in moved):
+            return True
+        has_deltas = any(path.startswith("delta_") for path, _ in reader.keys)
+        return has_deltas or _has_deltas(obj) or bool(obj.constraints) or not _is_still(obj)
+
+    def _played(self, bones: Channels, reader: ActionReader) -> tuple[Floats, Pose]:
+        size = 0.5 * float(np.ptp(self.rig.skeleton.heads, axis=0).max()) or 1.0
+        return channels.with_inbetweens(bones, reader, self._whole_frames, size)
+
+    def _from_curves(self, obj: Object, bones: Channels, reader: ActionReader) -> Sample:
+        frames, pose = self._played(bones, reader)
+        pose.position[:, self.rig.skeleton.connected] = 0.0
+        placement = (
+            _parent_matrix(obj) @ Channels.of_object(obj).play(reader, frames)[:, 0].matrices()
+        )
+        return Sample(frames, RigSample(pose, None, np.empty((len(frames), 0))), placement, {})
+
+    def _plan_steps(
+        self, obj: Any, bones: Channels, reader: ActionReader
+    ) -> tuple[Floats, Indices, Recording]:
+        frames, _ = self._played(bones, reader)
+        is_layered = dependencies.is_layered(obj) and not self._alone
+        if is_layered:
+            # Strips run on their own clocks, so their keys say nothing about the scene's frames.
+            frames = np.union1d(frames, self._whole_frames[:-1] + 0.5)
+        distinct = rows = np.arange(len(frames))
+        if not is_layered and _depends_only_on_itself(obj):
+            # Frames that are keyed alike look alike: a hold or a cycle is stepped through once.
+            keyed = [np.zeros(len(frames))] + [reader.values(a, frames) for a in reader.varying()]
+            table = np.column_stack(keyed).astype(np.float32)
+            _, distinct, rows = np.unique(table, axis=0, return_index=True, return_inverse=True)
+        paths = [] if self._alone else indirect_paths(obj)
+        link_count = sum(len(bone.links) for bone in self.rig.bones)
+        return (
+            frames,
+            rows.ravel(),
+            Recording(frames[distinct], len(self.rig.bones), link_count, paths),
+        )
+
+    def _from_recording(
+        self, frames: Floats, rows: Indices, recording: Recording, bones: Channels
+    ) -> Sample:
+        basis = {name: values[rows].astype(float) for name, values in recording.basis.items()}
+        rotation = np.empty((len(rows), len(bones.modes), 4))
+        for mode in set(bones.modes):
+            alike = np.array(bones.modes) == mode
+            rotation[:, alike] = rotation_modes.to_quaternions(
+                basis[rotation_property(mode)][:, alike], mode
+            )
+        basis["location"][:, self.rig.skeleton.connected] = 0.0
+        posed = recording.posed[rows] if self.rig.has_mechanisms else None
+        sample = RigSample(
+            Pose(basis["location"], rotation, basis["scale"]), posed, recording.influence[rows]
+        )
+        values = {path: recorded[rows] for path, recorded in recording.values.items()}
+        return Sample(frames, sample, recording.placement[rows], values)
+
+
+def reader_for(obj: Object, action: Action | None) -> ActionReader:
+    if action is None:
+        return ActionReader.playing(obj.animation_data)
+    return ActionReader(action, versions.slot_for(action, obj))
+
+
+def indirect_paths(obj: Object) -> Sequence[str]:
+    """Weights and parameters that a driver or the NLA sets."""
+    paths = {curve.data_path for curve in dependencies.drivers_of(obj)}
+    if dependencies.is_layered(obj):
+        paths = dependencies.animated_paths(obj)
+    return sorted(p for p in paths if p.startswith(OWN_PREFIX) and versions.resolves(obj, p))
+
+
+def _has_deltas(obj: Any) -> bool:
+    deltas = (*obj.delta_location, *obj.delta_rotation_euler, *obj.delta_rotation_quaternion[1:])
+    return any(deltas) or tuple(obj.delta_scale) != (1, 1, 1)
+
+
+def _is_still(obj: Object) -> bool:
+    """Whether the object's parents never move."""
+    parent = obj.parent
+    if parent is None:
+        return True
+    is_plain = obj.parent_type == "OBJECT" and parent.type != "CURVE" and not parent.constraints
+    return is_plain and not dependencies.animated_paths(parent) and _is_still(parent)
+
+
+def _parent_matrix(obj: Object) -> Floats:
+    """From the channels, since `matrix_world` is stale until the scene next updates."""
+    parent = obj.parent
+    if parent is None:
+        return np.eye(4)
+    return (
+        _parent_matrix(parent)
+        @ rna.matrix(parent.matrix_basis)
+        @ rna.matrix(obj.matrix_parent_inverse)
+    )
+
+
+def _depends_only_on_itself(obj: Object) -> bool:
+    drivers: list[Any] = dependencies.drivers_of(obj)
+    reads_more = any(
+        c.data_path.startswith(OWN_PREFIX) or "frame" in c.driver.expression for c in drivers
+    )
+    return not reads_more and dependencies.closure(obj).keys() <= {obj, obj.data}

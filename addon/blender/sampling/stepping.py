@@ -1,0 +1,140 @@
+"""Lets Blender evaluate a copy of the rig, frame by frame, in a scene of its own."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object, Scene
+
+from ...motion.arrays import Floats
+from ...work import Work
+from .. import preview, rna, versions
+from . import dependencies, describe
+from .channels import WIDTHS, Channels
+
+_SLICE_SECONDS = 0.15
+
+
+class Recording:
+    """What Blender evaluates at each frame. It holds no Blender data, so it can wait and resume."""
+
+    def __init__(
+        self, frames: Floats, bone_count: int, link_count: int, paths: Sequence[str]
+    ) -> None:
+        count = len(frames)
+        self.frames, self.done = frames, 0
+        self.posed = np.empty((count, bone_count, 4, 4), dtype=np.float32)
+        self.basis = {
+            name: np.empty((count, bone_count, w), np.float32) for name, w in WIDTHS.items()
+        }
+        self.influence = np.empty((count, link_count))
+        self.placement = np.empty((count, 4, 4))
+        self.values = {path: np.empty(count) for path in paths}
+
+    def complete(
+        self, obj: Object, scene: Scene, clip: Action | None, *, alone: bool
+    ) -> Work[None]:
+        """Play `clip` in place of the active action, if given; `alone`, from rest and without NLA.
+
+        The private scene lasts for one slice only, so an undo step or a save can never catch it.
+        """
+        while self.done < len(self.frames):
+            with _private_copy(obj, scene) as (private, copy):
+                if clip:
+                    _substitute(copy, obj, clip, alone=alone)
+                self._record_slice(private, copy)
+            yield self.done / len(self.frames)
+
+    def _record_slice(self, private: Scene, copy: Any) -> None:
+        self._go_to_next(private)
+        rig: Any = copy.evaluated_get(private.view_layers[0].depsgraph)
+        bones, names = rig.pose.bones, copy.data.bones.keys()
+        stored = {name: i for i, name in enumerate(bones.keys())}
+        order = [stored[name] for name in names]
+        sources = [source for name in names for source in describe.link_sources(bones[name])]
+        self.influence[self.done :] = [describe.influence_of(*source) for source in sources]
+        holders = {
+            path.rpartition(".")[0].split(".targets[")[0]
+            for path in dependencies.animated_paths(copy)
+        }
+        animated = [
+            (i, source) for i, source in enumerate(sources) if source[0].path_from_id() in holders
+        ]
+        deadline = time.perf_counter() + (math.inf if bpy.app.background else _SLICE_SECONDS)
+        while True:
+            row = self.done
+            self.posed[row] = rna.matrices(bones, "matrix")[order]
+            self.placement[row] = rig.matrix_world
+            for name, width in WIDTHS.items():
+                self.basis[name][row] = rna.floats(bones, name, width)[order]
+            for column, source in animated:
+                self.influence[row, column] = describe.influence_of(*source)
+            for path, values in self.values.items():
+                values[row] = rig.path_resolve(path)
+            self.done += 1
+            if self.done == len(self.frames) or time.perf_counter() > deadline:
+                return
+            self._go_to_next(private)
+
+    def _go_to_next(self, private: Scene) -> None:
+        frame = float(self.frames[self.done])
+        private.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def copy_together(objects: Sequence[Object]) -> dict[Object, Object]:
+    """Copies without previews, which depend on each other wherever the originals do."""
+    copies: dict[Object, Any] = {original: original.copy() for original in objects}
+    for copy in copies.values():
+        copy.hide_viewport = False  # Blender does not evaluate a hidden object
+        preview.detach(copy)
+        modifiers = [
+            (modifier, "object") for modifier in copy.modifiers if hasattr(modifier, "object")
+        ]
+        for holder, name in [*dependencies.pointers(copy, with_preview=False), *modifiers]:
+            if getattr(holder, name) in copies:
+                inverse = copy.matrix_parent_inverse.copy()  # setting a parent resets it
+                setattr(holder, name, copies[getattr(holder, name)])
+                copy.matrix_parent_inverse = inverse
+    return copies
+
+
+@contextmanager
+def scene_like(scene: Scene) -> Iterator[Scene]:
+    """An empty scene with the same timing and units. It is removed with the objects put in it."""
+    private = bpy.data.scenes.new("Lissom Scratch")
+    try:
+        private.render.fps, private.render.fps_base = scene.render.fps, scene.render.fps_base
+        private.unit_settings.system = scene.unit_settings.system
+        private.unit_settings.scale_length = scene.unit_settings.scale_length
+        yield private
+    finally:
+        objects = list(private.objects)
+        bpy.data.scenes.remove(private)
+        bpy.data.batch_remove(objects)
+
+
+@contextmanager
+def _private_copy(obj: Object, scene: Scene) -> Iterator[tuple[Scene, Object]]:
+    with scene_like(scene) as private:
+        copies = copy_together(dependencies.leading_back(obj))
+        for copy in copies.values():
+            private.collection.objects.link(copy)
+        yield private, copies[obj]
+
+
+def _substitute(copy: Any, original: Object, clip: Action, *, alone: bool) -> None:
+    slot = versions.slot_for(clip, original)
+    animation = copy.animation_data or copy.animation_data_create()
+    animation.use_tweak_mode = False
+    animation.action = clip
+    if slot:
+        animation.action_slot = slot
+    if alone:
+        animation.use_nla = False
+        animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
+        for name, values in Channels.of_bones(copy).at_rest().values.items():
+            copy.pose.bones.foreach_set(name, values.astype(np.float32).ravel())

@@ -1,0 +1,171 @@
+"""Solves a character's stack over a range of frames."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Action, Scene
+
+from ..errors import LissomError
+from ..layers.block import Block
+from ..layers.stack import Memo, Stack, audible
+from ..motion import matrices
+from ..motion.arrays import Floats, length
+from ..motion.rigs.binding import Change
+from ..work import Work, portion
+from . import characters, markup, own_keys, triggers
+from .action_reader import OWN_PREFIX, ActionReader
+from .characters import Character
+from .inputs import Input, Inputs
+from .properties import transfer
+
+
+@dataclass(frozen=True)
+class Request:
+    first: int
+    last: int
+    action: Action | None = None  # plays in place of the active one, which still gives the timing
+    held: Mapping[str, float] = field(default_factory=dict)  # parameters, at one value
+    layered: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    input: Input
+    stack: Stack
+    block: Block
+    change: Change
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those about the character as a whole."""
+        return [*self.input.body.warnings, *self.change.warnings]
+
+    @property
+    def layer_warnings(self) -> dict[str, list[str]]:
+        """By layer id."""
+        found, fired = dict(self.stack.warnings), {event.name for event in self.block.events}
+        for layer in (stage.layer for stage in self.stack.stages):
+            idle = [name for name in layer.settings.triggers() if name not in fired]
+            found[layer.id] = found[layer.id] + [
+                f"There is no trigger '{n}' to play at." for n in idle
+            ]
+        return found
+
+    def foot_error(self) -> float:
+        """How far a planted foot is from its place at worst, in scene units."""
+        feet = self.block.feet
+        gaps = self.input.body.balls(self.block.pose) - feet.ball
+        gaps = length(matrices.apply_to_vectors(self.block.placement[:, None], gaps))
+        return float(gaps[feet.contact > 0.999].max(initial=0.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Everything read from Blender; solving it touches no Blender data."""
+
+    input: Input
+    stack: Stack
+    block: Block
+    weights: dict[str, Floats]
+    memo: Memo
+
+    def solve(self) -> Work[Block]:
+        return self.stack.solve(self.block, self.weights, self.memo)
+
+
+class Solver:
+    """Solves one character again and again, redoing only what an edit calls for."""
+
+    def __init__(self) -> None:
+        self.inputs = Inputs()
+        self._memo, self._memo_key = Memo(), None
+        self._last: tuple[Block, Input, Change] | None = None
+
+    def pose(
+        self, obj: Character, scene: Scene, request: Request, *, look: bool = True
+    ) -> Work[Problem]:
+        """Without `look`, only Lissom's own settings are taken to have changed."""
+        characters.require_usable(obj)
+        if look or not self.inputs.has_looked:
+            tidy(obj)
+            self.inputs.look(obj)
+        sampling = self.inputs.main(obj, scene, request.first, request.last, request.action)
+        given = yield from portion(sampling, 0.0, 0.8)
+        stored = obj.lissom
+        if unknown := [layer.name for layer in stored.layers if not layer.kind]:
+            raise LissomError(f"The layer '{unknown[0]}' needs a newer Lissom; update the add-on.")
+        layers = [layer.read() for layer in stored.layers] if request.layered else []
+        context = yield from portion(
+            self.inputs.context(obj, scene, given, audible(layers)), 0.8, 1.0
+        )
+
+        reader = ActionReader.playing(obj.animation_data)
+        values = {
+            parameter.name: _over_time(given, reader, own_keys.value_path(index), parameter.value)
+            for index, parameter in enumerate(obj.lissom.parameters)
+        }
+        values |= {
+            name: np.full(len(given.block), value)
+            for name, value in request.held.items()
+            if name in values
+        }
+        weights = {
+            layer.id: _over_time(given, reader, own_keys.weight_path(index), layer.weight)
+            for index, layer in enumerate(layers)
+        }
+        block = replace(given.block, values=values, events=triggers.events(obj, given.fps))
+        key: Any = (
+            given,
+            context.clips,
+            context.grounds,
+            block.events,
+            {n: v.tobytes() for n, v in values.items()},
+        )
+        if key != self._memo_key:
+            self._memo, self._memo_key = Memo(), key
+        return Problem(given, Stack(layers, context, values), block, weights, self._memo)
+
+    def conclude(self, problem: Problem, block: Block) -> Solution:
+        given = problem.input
+        if not all(np.isfinite(channel).all() for channel in block.pose.channels):
+            raise LissomError("The pose holds values that are not numbers; check its keys.")
+        if self._last is None or self._last[0].pose is not block.pose or self._last[1] is not given:
+            self._last = block, given, given.binding.change(block.pose, given.body.size)
+        return Solution(given, problem.stack, block, self._last[2])
+
+    def solve(self, obj: Character, scene: Scene, request: Request) -> Work[Solution]:
+        problem = yield from portion(self.pose(obj, scene, request), 0.0, 0.7)
+        block = yield from portion(problem.solve(), 0.7, 1.0)
+        return self.conclude(problem, block)
+
+
+def scene_request(scene: Scene) -> Request:
+    """The scene's range, with its preview range if that reaches further."""
+    first, last = scene.frame_start, scene.frame_end
+    if scene.use_preview_range:
+        first, last = min(first, scene.frame_preview_start), max(last, scene.frame_preview_end)
+    return Request(first, last)
+
+
+def _over_time(given: Input, reader: ActionReader, path: str, value: float) -> Floats:
+    if path in given.sample.values:
+        return given.sample.values[path]
+    if (path, 0) in reader.keys:
+        return reader.values((path, 0), given.sample.frames)
+    return np.full(len(given.sample.frames), value)
+
+
+def tidy(obj: Character) -> None:
+    """Catch up with what the animator has renamed or assigned."""
+    markup.follow_renames(obj)
+    for layer in obj.lissom.layers:
+        if layer.kind:
+            transfer.remember_names(layer.settings)
+    triggers.adopt(obj)
+    reader = ActionReader.playing(obj.animation_data)
+    if reader.action and (
+        triggers.stored(obj) or any(p.startswith(OWN_PREFIX) for p, _ in reader.keys)
+    ):
+        own_keys.claim(obj, reader.action)

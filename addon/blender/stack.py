@@ -1,0 +1,144 @@
+"""Edits to a character's layers and parameters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..errors import LissomError
+from ..layers import KINDS
+from ..layers.layer import MOST_LAYERS, Layer
+from ..layers.mask import MaskBone, Region
+from ..layers.schema import Refers, references
+from . import characters, markup, own_keys, triggers
+from .characters import Character
+from .properties import edits, naming, transfer
+
+
+def active(obj: Character) -> Any | None:
+    return item_at(obj.lissom.layers, obj.lissom.layers_index)
+
+
+def item_at(items: Any, index: int) -> Any | None:
+    return items[index] if index < len(items) else None
+
+
+def add(obj: Character, layers: Sequence[Layer]) -> list[Any]:
+    """Add layers at the end, but before those that finish the stack, which are not repeated."""
+    characters.require_usable(obj)
+    existing = obj.lissom.layers if characters.is_character(obj) else ()
+    if len(existing) + len(layers) > MOST_LAYERS:
+        raise LissomError(f"A character can have at most {MOST_LAYERS} layers.")
+    markup.ensure(obj)
+    stored, present = obj.lissom.layers, {layer.kind for layer in existing}
+    ids: list[str] = []
+    for layer in layers:
+        if layer.settings.finishes and layer.settings.kind in present and len(layers) > 1:
+            continue
+        place = len(stored)
+        while place and not layer.settings.finishes and KINDS[stored[place - 1].kind].finishes:
+            place -= 1
+        ids.append(_insert(obj, layer, place))
+    order = [layer.id for layer in stored]
+    if ids:
+        obj.lissom.layers_index = order.index(ids[0])
+    return [stored[order.index(layer_id)] for layer_id in ids]
+
+
+def add_first(obj: Character, layer: Layer) -> None:
+    """Add a layer that the others play on top of."""
+    add(obj, [layer])
+    index, first = obj.lissom.layers_index, _linked_count(obj, "layers")
+    if index > first:
+        move(obj, "layers", index, first)
+
+
+def mask_bones(obj: Character, bones: Sequence[str]) -> None:
+    stored = obj.lissom.layers[obj.lissom.layers_index].mask
+    entries = tuple(MaskBone(bone, children=False) for bone in bones)
+    transfer.write(stored, replace(transfer.read(stored), region=Region.BONES, bones=entries))
+
+
+def awaited_trigger(obj: Character, fallback: str) -> str:
+    """The trigger of the active layer, or else of the first layer that has one."""
+    layers = [layer.read() for layer in (active(obj), *obj.lissom.layers) if layer and layer.kind]
+    return next(iter(trigger_names(layers)), fallback)
+
+
+def trigger_names(layers: Iterable[Layer]) -> list[str]:
+    return list(dict.fromkeys(name for layer in layers for name in layer.settings.triggers()))
+
+
+def ensure_triggers(obj: Character, layers: Iterable[Layer], frame: float) -> None:
+    """Give new layers something to play at, so that they are seen to work."""
+    triggers.adopt(obj)
+    present = {trigger.event for trigger in triggers.stored(obj)}
+    for name in trigger_names(layers):
+        if name not in present:
+            triggers.add(obj, name, frame)
+
+
+def duplicate(obj: Character, index: int) -> None:
+    if len(obj.lissom.layers) >= MOST_LAYERS:
+        raise LissomError(f"A character can have at most {MOST_LAYERS} layers.")
+    _insert(obj, obj.lissom.layers[index].read(), index + 1)
+    own_keys.copy_weight(obj, index, index + 1)
+    obj.lissom.layers_index = index + 1
+
+
+def move(obj: Character, collection: str, old: int, new: int) -> None:
+    _require_local(obj, collection, min(old, new))
+    own_keys.move(obj, collection, old, new)
+    setattr(obj.lissom, f"{collection}_index", new)
+    edits.notify(obj)
+
+
+def remove(obj: Character, collection: str, index: int) -> None:
+    _require_local(obj, collection, index)
+    own_keys.remove(obj, collection, index)
+    setattr(obj.lissom, f"{collection}_index", max(0, index - 1))
+    edits.notify(obj)
+
+
+def add_parameter(obj: Character, name: str, value: float = 0.0) -> Any:
+    markup.ensure(obj)
+    parameters = obj.lissom.parameters
+    parameter = parameters.add()
+    parameter.name, parameter.value = name, value
+    obj.lissom.parameters_index = len(parameters) - 1
+    return parameter
+
+
+def parameters_used(layers: Iterable[Layer]) -> set[str]:
+    names = {
+        n
+        for layer in layers
+        for n in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER))
+    }
+    return names - {""}
+
+
+def _insert(obj: Character, layer: Layer, place: int) -> str:
+    stored = obj.lissom.layers
+    layer = replace(layer, name=layer.name or layer.settings.label, id=naming.new_id())
+    stored.add().write(layer)
+    place = max(place, _linked_count(obj, "layers"))
+    if place < len(stored) - 1:
+        own_keys.move(obj, "layers", len(stored) - 1, place)
+    return layer.id
+
+
+def _linked_count(obj: Character, collection: str) -> int:
+    reference = obj.override_library.reference if obj.override_library else None
+    return (
+        len(getattr(reference.lissom, collection))
+        if reference and characters.is_character(reference)
+        else 0
+    )
+
+
+def _require_local(obj: Character, collection: str, index: int) -> None:
+    if index < _linked_count(obj, collection):
+        name = getattr(obj.lissom, collection)[index].name
+        raise LissomError(
+            f"'{name}' comes from the linked file, so it cannot be moved or removed here."
+        )

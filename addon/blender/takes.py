@@ -1,0 +1,119 @@
+"""Bakes a character over the scene's range, or over its clip's own."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+from bpy.types import Action, Scene
+
+from ..motion import travel
+from ..work import Work, finish, portion
+from . import action_reader, bake, characters, inputs, live, solve, versions
+from .action_reader import OWN_PREFIX
+from .action_writer import Track
+from .characters import Character
+from .sampling import dependencies, sampler
+from .solve import Request, Solution
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A finished solve, as keys that are not yet in any action."""
+
+    first: int
+    last: int
+    tracks: list[Track]
+    warnings: list[str]
+
+
+def over_scene(obj: Character, scene: Scene) -> Work[Take]:
+    action_reader.forget()
+    request = solve.scene_request(scene)
+    solution = yield from live.solver(obj).solve(obj, scene, request)
+    return _take(obj, request, solution)
+
+
+def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = None) -> Work[Take]:
+    """Lengthened, by repeating a cycle or holding anything else, until every trigger settles."""
+    action_reader.forget()
+    action, solver = characters.active_action(obj), solve.Solver()
+    has_range = bool(sampler.reader_for(obj, None).keys) and not dependencies.is_layered(obj)
+    first, last = inputs.frame_range(action) if has_range else (scene.frame_start, scene.frame_end)
+    request = Request(first, last, held=held or {}, layered=not bake.shows_bake(obj))
+    problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)
+    given = problem.input
+    settled = max(
+        last,
+        math.ceil(max(problem.stack.settles_at(problem.block.events) * given.fps, last) - 1e-6),
+    )
+    gap = travel.cycle_gap(given.body, given.sample.frames, given.block.pose) if has_range else None
+    if settled == last or gap is None:
+        request = replace(request, last=settled)
+        return _take(
+            obj, request, (yield from portion(solver.solve(obj, scene, request), 0.4, 1.0))
+        )
+    period = last - first + gap
+    with _repeating(obj, action, gap) as cycle:
+        request = replace(
+            request, last=first + period * math.ceil((settled - first) / period), action=cycle
+        )
+        # The temporary action must not outlast this step, so the rest is not sliced.
+        return _take(obj, request, finish(solver.solve(obj, scene, request)))
+
+
+def assign(obj: Character, take: Take) -> Action:
+    """Write the take into a new action, and play that with Live off."""
+    source = characters.active_action(obj)
+    baked = bake.write(obj, take.tracks, f"{source.name if source else obj.name} Baked")
+    bake.adopt(obj, baked)
+    return baked
+
+
+def _take(obj: Character, request: Request, solution: Solution) -> Take:
+    names = {layer.id: layer.name for layer in obj.lissom.layers}
+    by_layer = [
+        f"{names[key]}: {text}" for key, texts in solution.layer_warnings.items() for text in texts
+    ]
+    tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action))
+    return Take(request.first, request.last, tracks, [*solution.warnings, *by_layer])
+
+
+@contextmanager
+def _repeating(obj: Character, action: Action, gap: int) -> Iterator[Action]:
+    """A temporary copy of a cycle that goes on forever, adding up its travel."""
+    slot = versions.slot_for(action, obj)
+    copy = action.copy()
+    try:
+        for other in versions.slots(copy):
+            if other and other.handle != slot.handle:
+                copy.slots.remove(other)
+        end = action.curve_frame_range[1]
+        for curve in versions.fcurves(copy, versions.slots(copy)[0]):
+            if (
+                not curve.data_path.startswith(OWN_PREFIX)
+                and not curve.modifiers
+                and curve.keyframe_points
+            ):
+                _repeat(curve, end, gap)
+        yield copy
+    finally:
+        bpy.data.actions.remove(copy)
+
+
+def _repeat(curve: Any, end: float, gap: int) -> None:
+    points = curve.keyframe_points
+    is_location = curve.data_path.endswith("location")
+    if gap:
+        start, value = points[0].co
+        onward = 2 * curve.evaluate(end) - curve.evaluate(end - 1)
+        # A location that has drifted further than it moves in a few frames is travel.
+        travels = (
+            is_location
+            and abs(onward - value) > 0.5 * (end - start) * abs(onward - curve.evaluate(end)) > 0
+        )
+        points.insert(end + gap, onward if travels else value).interpolation = "LINEAR"
+    cycles = curve.modifiers.new("CYCLES")
+    cycles.mode_before, cycles.mode_after = "NONE", "REPEAT_OFFSET" if is_location else "REPEAT"

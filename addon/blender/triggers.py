@@ -1,0 +1,71 @@
+"""Triggers belong to the active action, or to the character when it has none."""
+
+import math
+from typing import Any
+
+from ..errors import LissomError
+from ..layers.block import Event
+from . import characters, own_keys, versions
+from .characters import Character
+from .properties import edits, naming
+
+MOST_TRIGGERS = 10_000
+
+
+def holder(obj: Character) -> Any | None:
+    """The group that holds the triggers, or None for an action that has never had any."""
+    action = characters.active_action(obj)
+    if (
+        action
+        and versions.has_lissom_data(action)
+        and (action.lissom.triggers or not action.library)
+    ):
+        return action.lissom
+    return obj.lissom if action is None or action.library else None
+
+
+def stored(obj: Character) -> Any:
+    group = holder(obj)
+    return group.triggers if group else ()
+
+
+def events(obj: Character, fps: float) -> tuple[Event, ...]:
+    return tuple(sorted(Event(t.frame / fps, t.event, t.strength) for t in stored(obj)))
+
+
+def add(obj: Character, name: str, frame: float, strength: float = 1.0) -> Any:
+    if not (math.isfinite(frame) and math.isfinite(strength)):
+        raise LissomError("A trigger's frame and strength must be ordinary numbers.")
+    if len(stored(obj)) >= MOST_TRIGGERS:
+        raise LissomError(f"An action holds at most {MOST_TRIGGERS:,} triggers.")
+    action = characters.active_action(obj)
+    if action and not action.library:
+        own_keys.claim(obj, action)
+    trigger = naming.append(_editable(obj))
+    trigger.event, trigger.frame, trigger.strength = name, frame, strength
+    obj.lissom.triggers_index = len(stored(obj)) - 1
+    return trigger
+
+
+def remove(obj: Character, index: int) -> None:
+    _editable(obj).remove(index)
+    obj.lissom.triggers_index = max(0, min(index, len(stored(obj)) - 1))
+    edits.notify(obj)
+
+
+def adopt(obj: Character) -> None:
+    """Hand the character's own triggers to its first action, as when its first key is set."""
+    action = characters.active_action(obj)
+    if action and not action.library and obj.lissom.triggers and not stored(obj):
+        for trigger in obj.lissom.triggers:
+            add(obj, trigger.event, trigger.frame, trigger.strength)
+        obj.lissom.triggers.clear()
+
+
+def _editable(obj: Character) -> Any:
+    found = stored(obj)
+    if found.id_data.library:
+        raise LissomError(
+            f"The triggers of '{found.id_data.name}' are linked; edit them in its own file."
+        )
+    return found

@@ -1,0 +1,110 @@
+"""The `lissom` command, on the bpy module and as `blender --command lissom`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .errors import LissomError
+
+_OUT_HELP = "the file to write: .glb, .gltf, .fbx, .bvh or .blend"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LissomError(f"{message[0].upper()}{message[1:]}; see '{self.prog} --help'.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Return the exit code: 0, or 2 for unusable arguments or input."""
+    try:
+        _run(_parser().parse_args(arguments))
+    except LissomError as error:
+        print(f"lissom: {error}", file=sys.stderr)
+        return 2
+    except SystemExit as finished:  # after --help, which must not end Blender itself
+        return int(finished.code or 0)
+    return 0
+
+
+def script() -> NoReturn:
+    """Leave without Python's own shutdown, in which the bpy module can hang."""
+    try:
+        code = main()
+    except KeyboardInterrupt:
+        code = 130
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if "bpy" in sys.modules:
+        from .blender.files import opening
+
+        opening.remove_temporary_folder()
+    os._exit(code)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="lissom", description="Procedural motion layers for any armature.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    demo = commands.add_parser(
+        "demo", help="write a baked .blend, a .glb and a picture of a landing"
+    )
+    demo.add_argument("--out", required=True, metavar="DIR", help="the folder to write into")
+
+    apply = commands.add_parser("apply", help="put a preset on a character file")
+    apply.add_argument("file", metavar="FILE", help=".blend, .glb, .gltf, .fbx, .bvh or .vrm")
+    apply.add_argument(
+        "--preset", required=True, metavar="NAME", help="a preset's name, or a .json file"
+    )
+    apply.add_argument("--clip", metavar="NAME", help="the clip to use (default: the active one)")
+    apply.add_argument(
+        "--at",
+        action="append",
+        type=float,
+        default=[],
+        metavar="SECONDS",
+        help="fire at this time into the clip; can be repeated (default: at its landings, or its start)",
+    )
+    apply.add_argument("--out", required=True, help=_OUT_HELP)
+
+    bake = commands.add_parser("bake", help="bake the layers of every character in a .blend")
+    bake.add_argument("file", metavar="FILE.blend")
+    bake.add_argument(
+        "--set",
+        action="append",
+        type=_assignment,
+        default=[],
+        metavar="PARAMETER=VALUE",
+        help="hold a parameter at one value; can be repeated",
+    )
+    bake.add_argument("--out", required=True, help=_OUT_HELP)
+    return parser
+
+
+def _assignment(text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    try:
+        if name:
+            return name.strip(), float(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a name and a number, like speed=2.5")
+
+
+def _run(options: argparse.Namespace) -> None:
+    from . import api  # importing bpy takes a while, and --help does not need it
+
+    written, warnings = [options.out], []
+    if options.command == "demo":
+        written = api.demo(options.out)
+    elif options.command == "apply":
+        warnings = api.apply(
+            options.file, options.preset, options.out, clip=options.clip, at=options.at
+        )
+    else:
+        warnings = api.bake(options.file, options.out, parameters=dict(options.set))
+    for warning in warnings:
+        print(f"lissom: warning: {warning}", file=sys.stderr)
+    for path in written:
+        print(f"Wrote {path}")

@@ -1,0 +1,1 @@
+"""Files that Lissom reads and writes itself. Nothing here needs Blender."""

@@ -1,0 +1,290 @@
+"""Modifier: when a trigger fires, curves drive a list of offsets to bones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from ..errors import LissomError
+from ..motion import rotations
+from ..motion.arrays import Floats
+from ..motion.body import Span
+from ..motion.curves import Curve, Point
+from ..motion.markup import Role, Side
+from ..motion.pose import Pose
+from . import operations, targets
+from .block import Block, Event
+from .kind import Context, Settings, Solver
+from .operations import Channel, Offset, Space
+from .schema import Refers, Unit, setting
+from .targets import Sides, Target
+
+
+class Axis(Enum):
+    RIGHT = "Right"
+    FORWARD = "Forward"
+    UP = "Up"
+
+
+class BoneAxis(Enum):
+    X = "X"
+    Y = "Y"
+    Z = "Z"
+
+
+@dataclass(frozen=True)
+class NamedCurve:
+    name: str = setting(
+        "Main", "Name the curve, for operations to choose it by", defines=Refers.CURVE
+    )
+    shape: Curve = setting(
+        Curve((Point(0.0, 0.0), Point(0.2, 1.0), Point(0.65, -0.15), Point(1.0, 0.0))),
+        "Shape the motion over its length",
+    )
+
+
+@dataclass(frozen=True)
+class Operation:
+    enabled: bool = setting(True, "Include this operation")
+    target: Target = setting(Target.HIPS, "Choose a part of any character, or one bone of this one")
+    bone: str = setting("", "Move this bone", refers=Refers.BONE)
+    side: Sides = setting(
+        Sides.BOTH, "Move one side, both alike, or the left as a mirror of the right"
+    )
+    channel: Channel = setting(Channel.TRANSLATION, "Choose what the curve changes")
+    space: Space = setting(Space.CHARACTER, "Use the character's axes, or the bone's own")
+    axis: Axis = setting(Axis.UP, "Move or scale along this axis, or turn about it")
+    bone_axis: BoneAxis = setting(
+        BoneAxis.X, "Move or scale along this axis, or turn about it", label="Axis"
+    )
+    amount: float = setting(
+        -15.0,
+        "Set the change where the curve is at 1: degrees, percent of leg length, or percent of size",
+        limits=(-3600, 3600),
+        slider=(-90, 90),
+    )
+    keep_volume: bool = setting(True, "Widen as it shortens, and narrow as it lengthens")
+    curve: str = setting(
+        "", "Follow this curve; the first one if none is chosen", refers=Refers.CURVE
+    )
+    delay: float = setting(
+        0.0,
+        "Start this long after the trigger, for overlap",
+        unit=Unit.SECONDS,
+        limits=(0, 600),
+        slider=(0, 1),
+    )
+    length: float = setting(
+        1.0, "Multiply the layer's length for this operation", limits=(0.01, 100), slider=(0.1, 3)
+    )
+    output_scale: float = setting(1.0, "Multiply the amount", limits=(-100, 100), slider=(0, 3))
+
+
+@dataclass(frozen=True)
+class Modifier(Settings):
+    kind = "modifier"
+    label = "Modifier"
+    description = "Move bones along curves when a trigger fires: landings, recoil, hits"
+
+    trigger: str = setting("action", "Play at each trigger of this name", refers=Refers.TRIGGER)
+    length: float = setting(
+        0.6,
+        "Play the curves over this time",
+        unit=Unit.SECONDS,
+        limits=(0.01, 600),
+        slider=(0.05, 3),
+    )
+    output_scale: float = setting(
+        1.0, "Multiply every operation", limits=(-100, 100), slider=(0, 2)
+    )
+    scale_parameter: str = setting(
+        "", "Multiply the output scale by a parameter", refers=Refers.PARAMETER
+    )
+    amount_variation: float = setting(
+        0.0,
+        "Vary each operation's amount at random, from one trigger to the next",
+        unit=Unit.FACTOR,
+        limits=(0, 1),
+    )
+    length_variation: float = setting(
+        0.0,
+        "Vary the length at random, from one trigger to the next",
+        unit=Unit.FACTOR,
+        limits=(0, 0.9),
+    )
+    seed: int = setting(0, "Choose another set of random variations", limits=(0, 1_000_000))
+    curves: tuple[NamedCurve, ...] = setting(
+        (NamedCurve(),), "List the curves that operations follow"
+    )
+    operations: tuple[Operation, ...] = setting((Operation(),), "List what moves")
+
+    def prepare(self, context: Context) -> Solver:
+        return _ModifierSolver(self, context)
+
+
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    """An operation, resolved for one character."""
+
+    number: int
+    operation: Operation
+    curve: Curve
+    directions: list[tuple[int, Floats]]  # per joint: its axis, scaled by its share
+
+
+class _ModifierSolver(Solver):
+    def __init__(self, settings: Modifier, context: Context) -> None:
+        if not settings.curves:
+            raise LissomError("Add a curve.")
+        self._settings, self._context, self._body = settings, context, context.body
+        self._plans: list[_Plan] = []
+        warnings: list[str] = []
+        for number, operation in enumerate(settings.operations):
+            try:
+                if operation.enabled and (directions := self._directions(operation)):
+                    self._plans.append(_Plan(number, operation, self._curve(operation), directions))
+            except LissomError as error:
+                warnings.append(f"Operation {number + 1}: {error}")
+        if not self._plans and not warnings:
+            warnings.append("No operation moves a part that this character has.")
+        for named in settings.curves:
+            if max(abs(named.shape.points[end].y) for end in (0, -1)) > 0.02:
+                warnings.append(
+                    f"The curve '{named.name}' does not start and end at 0, so it pops."
+                )
+        self.warnings = warnings
+        self._leg_joints = {joint for leg in self._body.legs for joint in leg.joints}
+
+    def settles_at(self, events: Sequence[Event]) -> float:
+        settings = self._settings
+        longest = settings.length * (1.0 + settings.length_variation)
+        ends = [plan.operation.delay + longest * plan.operation.length for plan in self._plans]
+        fired = [event.time for event in events if event.name == settings.trigger]
+        return max(fired, default=-np.inf) + max(ends, default=0.0)
+
+    def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        signals = self._signals(block)
+        rows = np.flatnonzero(signals.any(axis=0))
+        if not len(rows):
+            return block, None
+        offsets = [
+            Offset(
+                joint, plan.operation.channel, plan.operation.space, amounts[:, None] * direction
+            )
+            for plan, signal in zip(self._plans, signals[:, rows], strict=True)
+            for amounts in [self._amounts(plan.operation, signal)]
+            for joint, direction in plan.directions
+        ]
+        before = block.pose[rows]
+        axes = self._body.axes(before, block.travel[rows])
+        pose = block.pose.copy()
+        pose[rows] = operations.apply(self._body, before, axes, offsets)
+        result = replace(block, pose=pose)
+        if on_legs := [offset for offset in offsets if self._moves_feet(offset)]:
+            moved = block.pose.copy()
+            moved[rows] = operations.apply(self._body, before, axes, on_legs)
+            result = self._with_moved_feet(result, block.pose, moved)
+        return result, None
+
+    def _signals(self, block: Block) -> Floats:
+        """Operations by samples: the sum of every trigger's curve, before the amount."""
+        settings, times = self._settings, block.times
+        signals = np.zeros((len(self._plans), len(times)))
+        events = block.fired(settings.trigger)
+        if not events or not self._plans:
+            return signals
+        starts = np.array([event.time for event in events])
+        strengths = np.array([event.strength for event in events])
+        lengths = settings.length * (1.0 + settings.length_variation * self._noise(0, len(events)))
+        for signal, plan in zip(signals, self._plans, strict=True):
+            first, span = starts + plan.operation.delay, lengths * plan.operation.length
+            begin = np.searchsorted(times, first, side="right")
+            counts = np.maximum(np.searchsorted(times, first + span) - begin, 0)
+            which = np.repeat(np.arange(len(events)), counts)
+            rows = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts - begin, counts)
+            gains = strengths * (
+                1.0 + settings.amount_variation * self._noise(plan.number + 1, len(events))
+            )
+            values = plan.curve((times[rows] - first[which]) / span[which]) * gains[which]
+            signal += np.bincount(rows, values, len(times))
+        return signals * settings.output_scale * block.factor(settings.scale_parameter)
+
+    def _noise(self, stream: int, count: int) -> Floats:
+        """From -1 to 1, one for each trigger in turn."""
+        if not (self._settings.amount_variation or self._settings.length_variation):
+            return np.zeros(count)
+        # Only the raw bits are the same in every version of numpy.
+        return np.random.PCG64([self._settings.seed, stream]).random_raw(count) / 2.0**63 - 1.0
+
+    def _amounts(self, operation: Operation, signal: Floats) -> Floats:
+        amounts = signal * operation.amount * operation.output_scale
+        if operation.channel is Channel.ROTATION:
+            return np.radians(amounts)
+        if operation.channel is Channel.TRANSLATION:
+            return amounts / 100 * self._body.size
+        return np.log(np.maximum(1.0 + amounts / 100, 0.05))
+
+    def _curve(self, operation: Operation) -> Curve:
+        for named in self._settings.curves:
+            if operation.curve in ("", named.name):
+                return named.shape
+        raise LissomError(f"The curve '{operation.curve}' is missing.")
+
+    def _directions(self, operation: Operation) -> list[tuple[int, Floats]]:
+        in_bone = operation.space is Space.BONE
+        axis = (
+            list(BoneAxis).index(operation.bone_axis)
+            if in_bone
+            else list(Axis).index(operation.axis)
+        )
+        direction = np.eye(3)[axis]
+        if operation.channel is Channel.SCALE and operation.keep_volume:
+            direction = 1.5 * direction - 0.5
+        if operation.target is Target.BONE:
+            spans = [Span(Role.OTHER, Side.CENTER, (self._context.joint(operation.bone),))]
+        else:
+            spans = targets.find(self._body, operation.target, operation.side)
+        found: list[tuple[int, Floats]] = []
+        for span in spans:
+            is_mirrored = operation.side is Sides.MIRRORED and span.side is Side.LEFT
+            own = direction * _mirror(operation.channel) if is_mirrored else direction
+            # A turn is spread along a chain; children inherit a shift or a scale from its start.
+            joints = span.joints if operation.channel is Channel.ROTATION else span.joints[:1]
+            if (
+                operation.channel is Channel.TRANSLATION
+                and self._body.skeleton.connected[joints[0]]
+            ):
+                name = self._body.skeleton.names[joints[0]]
+                raise LissomError(
+                    f"The bone '{name}' is connected to its parent, so it cannot move."
+                )
+            found += [(joint, own / len(joints)) for joint in joints]
+        return found
+
+    def _moves_feet(self, offset: Offset) -> bool:
+        carries_all = offset.joint in self._body.skeleton.lineage(self._body.root)
+        return offset.joint in self._leg_joints or (
+            carries_all and offset.channel is not Channel.SCALE
+        )
+
+    def _with_moved_feet(self, block: Block, before: Pose, after: Pose) -> Block:
+        """An operation on a leg moves the foot on purpose, so Plant Feet must not undo it."""
+        body = self._body
+        tips = [leg.tip for leg in body.legs]
+        old, new = (body.skeleton.orientations(pose, tips) for pose in (before, after))
+        turn = rotations.multiply(new, rotations.inverse(old))
+        return replace(
+            block, feet=block.feet.shifted(body.balls(after) - body.balls(before), turn, body.up)
+        )
+
+
+def _mirror(channel: Channel) -> Floats:
+    """What becomes of each axis in the character's mirror image."""
+    flips = {
+        Channel.TRANSLATION: (-1, 1, 1),
+        Channel.ROTATION: (1, -1, -1),
+        Channel.SCALE: (1, 1, 1),
+    }
+    return np.array(flips[channel], dtype=float)

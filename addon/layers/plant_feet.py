@@ -1,0 +1,132 @@
+"""Plant Feet: puts the feet back where the animation had them, or onto the ground."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from ..errors import LissomError
+from ..motion import footing, matrices, rotations
+from ..motion.arrays import Floats, length, lerp, smoothstep
+from ..motion.feet import Feet
+from ..motion.pose import Pose
+from ..motion.terrain import Terrain
+from ..motion.world import Floor
+from .block import Block
+from .kind import Context, Settings, Solver
+from .schema import Refers, Unit, setting
+
+_CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
+_GIVE = 0.4  # leg lengths of drop at the hips that take a lifted foot two thirds of the way down
+
+
+class Surface(Enum):
+    ANIMATED = "As Animated"
+    FLOOR = "Floor"
+    MESHES = "Meshes"
+
+
+@dataclass(frozen=True)
+class PlantFeet(Settings):
+    kind = "plant_feet"
+    label = "Plant Feet"
+    description = "Keep the feet down while layers below move the body, or fit them to the ground"
+    finishes = True
+
+    ground: Surface = setting(
+        Surface.ANIMATED, "Keep the feet where they were, or fit them to a floor or to meshes"
+    )
+    floor_height: float = setting(
+        0.0, "Put the floor at this height in the world", label="Height", unit=Unit.DISTANCE
+    )
+    collection: str = setting("", "Walk on the meshes of this collection", refers=Refers.COLLECTION)
+    lock: float = setting(
+        0.0,
+        "Hold each foot still while it is in contact",
+        label="Remove Slide",
+        unit=Unit.FACTOR,
+        limits=(0, 1),
+    )
+    tilt: float = setting(
+        1.0,
+        "Tilt the feet to lie along a slope",
+        label="Tilt Feet",
+        unit=Unit.FACTOR,
+        limits=(0, 1),
+    )
+    hips: float = setting(
+        1.0,
+        "Raise and lower the hips so that planted feet can reach",
+        label="Move Hips",
+        unit=Unit.FACTOR,
+        limits=(0, 1),
+    )
+    reach: float = setting(
+        100.0,
+        "Look for the ground this far above and below each foot, as a share of leg length",
+        label="Search Distance",
+        unit=Unit.PERCENT,
+        limits=(1, 10000),
+        slider=(10, 300),
+    )
+    softness: float = setting(
+        3.0,
+        "Ease into a straight leg over this share of its length, so that the knee does not pop",
+        label="Soft Reach",
+        unit=Unit.PERCENT,
+        limits=(0, 30),
+    )
+
+    def prepare(self, context: Context) -> Solver:
+        return _PlantSolver(self, context)
+
+
+class _PlantSolver(Solver):
+    def __init__(self, settings: PlantFeet, context: Context) -> None:
+        self._settings, self._body = settings, context.body
+        if not self._body.legs:
+            raise LissomError("The character has no legs; add them under Character if it should.")
+        self._terrain = None
+        if settings.ground is not Surface.ANIMATED:
+            on_meshes = settings.ground is Surface.MESHES
+            ground = (
+                context.ground(settings.collection) if on_meshes else Floor(settings.floor_height)
+            )
+            self._terrain = Terrain(self._body, ground, settings.reach / 100 * self._body.size)
+
+    def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        body, settings = self._body, self._settings
+        feet, pose = self._locked(block.feet), block.pose.copy()
+        if self._terrain:
+            forward = rotations.rotate(body.axes(pose, block.travel), np.array([0.0, 1.0, 0.0]))
+            feet, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
+            self._raise_hips(pose, rise * settings.hips)
+        feet = self._given_way(feet, body.balls(pose))
+        if (drop := footing.drop_to_reach(body, pose, feet, settings.softness / 100)).any():
+            self._raise_hips(pose, -drop * settings.hips)
+        footing.plant(body, pose, feet, block.travel, settings.softness / 100)
+        return replace(block, pose=pose, feet=feet), None
+
+    def _locked(self, feet: Feet) -> Feet:
+        if not self._settings.lock:
+            return feet
+        slip = feet.slip * self._settings.lock
+        now = lerp(slip[:, :, 0], slip[:, :, 1], smoothstep(feet.swing)[..., None])
+        footprints = feet.footprints - slip + now[:, :, None]
+        return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
+
+    def _raise_hips(self, pose: Pose, rise: Floats) -> None:
+        body = self._body
+        parent = body.skeleton.matrices(pose, [body.skeleton.parents[body.hips]])[:, 0]
+        if not body.skeleton.connected[body.hips]:
+            shift = matrices.apply_to_vectors(matrices.inverse(parent), rise[:, None] * body.up)
+            pose.position[:, body.hips] += shift
+
+    def _given_way(self, feet: Feet, balls: Floats) -> Feet:
+        """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""
+        size, up = self._body.size, self._body.up
+        drop = np.maximum((feet.ball - balls) @ up, 0.0) * (length(feet.ball - balls) > 1e-9 * size)
+        room = np.maximum(feet.lift - _CLEARANCE * size, 0.0)
+        sink = np.minimum(room * -np.expm1(-drop / (_GIVE * size)), drop)
+        return replace(feet, ball=feet.ball - sink[..., None] * up, lift=feet.lift - sink)

@@ -1,0 +1,98 @@
+"""Declares settings once, for the solver, the presets and the interface alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from ..motion.curves import Curve
+
+T = TypeVar("T")
+
+
+class Unit(Enum):
+    NONE = auto()
+    SECONDS = auto()
+    FACTOR = auto()
+    PERCENT = auto()
+    DISTANCE = auto()  # scene units
+
+
+class Refers(Enum):
+    """What a text setting is the name of."""
+
+    BONE = auto()
+    ACTION = auto()
+    COLLECTION = auto()
+    PARAMETER = auto()
+    TRIGGER = auto()
+    CURVE = auto()
+
+
+@dataclass(frozen=True)
+class About:
+    tooltip: str
+    label: str = ""
+    unit: Unit = Unit.NONE
+    limits: tuple[float, float] = (-1e6, 1e6)
+    slider: tuple[float, float] | None = None  # the range for dragging, if narrower
+    refers: Refers | None = None
+    defines: Refers | None = None  # other settings of the layer refer to this name
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One field of a settings class. `container` is tuple or frozenset for several values."""
+
+    name: str
+    type: Any
+    container: type | None
+    default: Any
+    about: About
+
+    @property
+    def label(self) -> str:
+        return self.about.label or self.name.replace("_", " ").title()
+
+    @property
+    def is_group(self) -> bool:
+        return is_dataclass(self.type) and self.type is not Curve
+
+
+def setting(
+    default: T,
+    tooltip: str,
+    *,
+    label: str = "",
+    unit: Unit = Unit.NONE,
+    limits: tuple[float, float] = About.limits,
+    slider: tuple[float, float] | None = None,
+    refers: Refers | None = None,
+    defines: Refers | None = None,
+) -> T:
+    about = About(tooltip, label, unit, limits, slider, refers, defines)
+    return field(default=default, metadata={"about": about})
+
+
+@cache
+def settings_of(cls: Any) -> tuple[Setting, ...]:
+    hints = get_type_hints(cls)
+    found: list[Setting] = []
+    for entry in fields(cls):
+        hint = hints[entry.name]
+        container = get_origin(hint)
+        item = get_args(hint)[0] if container else hint
+        found.append(Setting(entry.name, item, container, entry.default, entry.metadata["about"]))
+    return tuple(found)
+
+
+def references(settings: Any, refers: Refers) -> Iterator[str]:
+    """Every name of the given kind that the settings use."""
+    for entry in settings_of(type(settings)):
+        value = getattr(settings, entry.name)
+        if entry.is_group:
+            for item in value if entry.container else [value]:
+                yield from references(item, refers)
+        elif entry.about.refers is refers and value:
+            yield value

@@ -1,0 +1,1 @@
+"""The mathematics of motion. Needs numpy only, and knows nothing of Blender."""

@@ -1,0 +1,182 @@
+"""A skeleton together with its markup: what layers know about a character."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import LissomError
+from . import matrices, rotations
+from .arrays import Floats, cross, distance, dot, flatten, length, smoothstep, unit
+from .markup import LIMB_ROLES, Chain, Markup, Role, Side
+from .pose import Pose
+from .skeleton import NONE, Skeleton
+
+
+@dataclass(frozen=True)
+class Span:
+    """A chain of the markup, as joints."""
+
+    role: Role
+    side: Side
+    joints: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Limb(Span):
+    upper: int
+    lower: int
+    end: int  # `NONE` for a limb that stops at the tail of `lower`
+
+    @property
+    def tip(self) -> int:
+        return self.lower if self.end == NONE else self.end
+
+
+class Body:
+    """Chains that cannot be used are left out, and named in `warnings`."""
+
+    def __init__(self, skeleton: Skeleton, markup: Markup) -> None:
+        if markup.hips not in skeleton.index:
+            raise LissomError(f"The hips bone '{markup.hips}' is missing; pick it under Character.")
+        self.up, self.forward = markup.up.vector, markup.forward.vector
+        if self.up @ self.forward:
+            raise LissomError("Forward and Up are the same axis; change one under Character.")
+        self.right = cross(self.forward, self.up)
+        self.skeleton = skeleton
+        self.size = markup.size
+        self.hips = skeleton.index[markup.hips]
+        self.root = skeleton.index.get(markup.root, NONE)
+        self.warnings: list[str] = []
+        if markup.root and self.root == NONE:
+            self.warnings.append(f"The root bone '{markup.root}' is missing.")
+        self.spans = [span for chain in markup.chains if (span := self._resolve(chain))]
+        self.limbs = [span for span in self.spans if isinstance(span, Limb)]
+        self.legs = [limb for limb in self.limbs if limb.role is Role.LEG]
+
+    def joints(self, role: Role) -> list[int]:
+        return [joint for span in self.spans if span.role is role for joint in span.joints]
+
+    @cached_property
+    def rest_axes(self) -> Floats:
+        """The rotation that takes X, Y, Z to the character's right, forward and up."""
+        return rotations.from_matrix(np.column_stack([self.right, self.forward, self.up]))
+
+    def ball(self, leg: Limb) -> tuple[int, Floats]:
+        """Where a foot meets the ground: a joint, and a point in that joint's space."""
+        if leg.joints[-1] != leg.tip:
+            return leg.joints[-1], np.zeros(3)
+        return leg.tip, self.skeleton.tips[leg.tip]
+
+    def balls(self, pose: Pose) -> Floats:
+        """Armature-space points (samples, legs, 3)."""
+        found = [self.ball(leg) for leg in self.legs]
+        posed = self.skeleton.matrices(pose, [joint for joint, _ in found])
+        return matrices.apply_to_points(posed, np.array([p for _, p in found]).reshape(-1, 3))
+
+    def bends_forward(self, leg: Limb) -> bool:
+        """Whether the knee points forward, as ours do, or back like a dog's elbow."""
+        hip, knee = self.skeleton.heads[[leg.upper, leg.lower]]
+        ankle = self.skeleton.tails[leg.lower] if leg.end == NONE else self.skeleton.heads[leg.end]
+        bulge = float(flatten(knee - hip, unit(ankle - hip)) @ self.forward)
+        if abs(bulge) > 0.06 * distance(hip, ankle):
+            return bulge > 0
+        is_foreleg = (hip - self.skeleton.heads[self.hips]) @ self.forward > 0.4 * self.size
+        return not is_foreleg
+
+    def root_motion(self, pose: Pose) -> Floats:
+        """How far the root bone has moved and turned from rest: (samples, 4, 4), unscaled."""
+        posed = self.skeleton.matrices(pose, [self.root])[:, 0]
+        if self.root == NONE:
+            return posed
+        rigid = matrices.compose(matrices.origin(posed), matrices.rotation_of(posed))
+        return rigid @ matrices.inverse(self.skeleton.rest_matrices[self.root])
+
+    def hips_right(self, pose: Pose) -> Floats:
+        """The hips' right-hand direction. Taken from the legs, as a rest pose may be unusable."""
+        pair = [
+            next((leg.upper for leg in self.legs if leg.side is side), NONE)
+            for side in (Side.LEFT, Side.RIGHT)
+        ]
+        if NONE not in pair:
+            sockets = matrices.origin(self.skeleton.matrices(pose, pair))
+            return unit(sockets[:, 1] - sockets[:, 0])
+        at_rest = self.right @ self.skeleton.rest_matrices[self.hips, :3, :3]
+        return rotations.rotate(self.skeleton.orientations(pose, [self.hips])[:, 0], at_rest)
+
+    def heading(self, right: Floats) -> Floats:
+        """Radians turned to the left, given a right-hand direction."""
+        return np.arctan2(dot(right, self.forward), dot(right, self.right))
+
+    def axes(self, pose: Pose, travel: Floats) -> Floats:
+        """Per sample, the rotation that takes X, Y, Z to right, forward and up.
+
+        The root sets the heading, so a bladed stance still recoils straight back. The hips take
+        over where there is no root, or where they turn their back on it.
+        """
+        carrier = rotations.from_matrix(travel[:, :3, :3])
+        right = rotations.rotate(rotations.inverse(carrier), self.hips_right(pose))
+        turn = self.heading(right)
+        if self.root != NONE:
+            turn *= smoothstep(np.abs(turn), np.radians(55), np.radians(110))
+        turn *= smoothstep(length(flatten(right, self.up)), 0.05, 0.3)  # lying on one side
+        turned = rotations.multiply(carrier, rotations.from_vector(turn[:, None] * self.up))
+        return rotations.multiply(turned, self.rest_axes)
+
+    def _resolve(self, chain: Chain) -> Span | None:
+        label = chain_label(chain.role, chain.side)
+        index = self.skeleton.index
+        is_limb = chain.role in LIMB_ROLES
+        needed = [chain.first, chain.last, *([chain.middle] if is_limb else [])]
+        for name in needed + ([chain.end] if is_limb and chain.end else []):
+            if name not in index:
+                cause = f"its bone '{name}' is missing" if name else "a bone is not picked"
+                self.warnings.append(f"{label} is left out because {cause}.")
+                return None
+        joints = tuple(self.skeleton.path(index[chain.first], index[chain.last]))
+        if not joints:
+            self.warnings.append(f"{label}: '{chain.last}' is not below '{chain.first}'.")
+            return None
+        if not is_limb:
+            return Span(chain.role, chain.side, joints)
+        lower, end = index[chain.middle], index.get(chain.end, NONE)
+        if lower not in joints[1:] or (end != NONE and (end not in joints or end <= lower)):
+            self.warnings.append(f"{label}: its bones are not in order below '{chain.first}'.")
+            return None
+        return Limb(chain.role, chain.side, joints, joints[0], lower, end)
+
+
+def chain_label(role: Role, side: Side) -> str:
+    return role.value if side is Side.CENTER else f"{side.value} {role.value}"
+
+
+def anatomical(skeleton: Skeleton, markup: Markup) -> Skeleton:
+    """Hang each limb where a body has it, whatever hierarchy the rig was given.
+
+    Some rigs parent thighs to the spine, collarbones to the neck, or feet to the root.
+    """
+    index = skeleton.index
+    parents = dict(enumerate(skeleton.parents))
+
+    def joints_of(role: Role) -> list[int]:
+        chain = next((chain for chain in markup.chains if chain.role is role), None)
+        if chain is None or chain.first not in index or chain.last not in index:
+            return []
+        return skeleton.path(index[chain.first], index[chain.last])
+
+    spine, neck = joints_of(Role.SPINE), joints_of(Role.NECK)
+    hips = index.get(markup.hips, NONE)
+    for chain in markup.chains:
+        first, lower, end = (index.get(n, NONE) for n in (chain.first, chain.middle, chain.end))
+        if first == NONE:
+            continue
+        if chain.role is Role.LEG and NONE not in (lower, end) and not skeleton.path(lower, end):
+            if lower not in skeleton.below([end]):
+                parents[end] = lower
+        if skeleton.connected[first] or not spine or skeleton.path(first, spine[-1]):
+            continue
+        if chain.role is Role.LEG and len(spine) > 1 and parents[first] == spine[0]:
+            parents[first] = hips if hips in skeleton.lineage(spine[0]) else spine[0]
+        elif chain.role is Role.SHOULDER and parents[first] in neck:
+            parents[first] = spine[-1]
+    return skeleton if tuple(parents.values()) == skeleton.parents else skeleton.rearranged(parents)

@@ -1,0 +1,65 @@
+"""Where the feet are meant to be, carried beside the pose so that they can be put back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import Floats, Rows, bracket, lerp
+
+
+@dataclass(frozen=True, eq=False)
+class Feet:
+    """Arrays of samples by legs, in armature space."""
+
+    ball: Floats  # the goal for the ball of the foot
+    rotation: Floats  # the goal for the foot's orientation
+    contact: Floats  # 1 while planted, 0 in the air
+    lift: Floats  # height of the ball above where it rests when planted
+    # These two are samples by legs by 2: the footprint that the foot left, and its next one.
+    footprints: Floats  # from the ball, to where it rests there
+    slip: Floats  # how far each has strayed from a perfectly still contact
+    swing: Floats  # 0 to 1, from the one footprint to the other
+
+    @property
+    def arrays(self) -> list[Floats]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    @staticmethod
+    def join(parts: Sequence["Feet"]) -> "Feet":
+        return Feet(*map(np.concatenate, zip(*(part.arrays for part in parts), strict=True)))
+
+    def __getitem__(self, rows: Rows) -> "Feet":
+        return Feet(*(array[rows] for array in self.arrays))
+
+    def blend(self, other: "Feet", share: Floats) -> "Feet":
+        """`share` is samples by legs."""
+        pairs = zip(self.arrays, other.arrays, strict=True)
+        mixed = Feet(*(lerp(a, b, share[(..., *[None] * (a.ndim - 2))]) for a, b in pairs))
+        return replace(mixed, rotation=rotations.slerp(self.rotation, other.rotation, share))
+
+    def resample(self, times: Floats, at: Floats) -> "Feet":
+        before, after, share = bracket(times, at)
+        return self[before].blend(self[after], share[:, None])
+
+    def carried(self, motion: Floats) -> "Feet":
+        """Moved by one rigid matrix per sample."""
+        motion = motion[:, None]
+        return replace(
+            self,
+            ball=matrices.apply_to_points(motion, self.ball),
+            rotation=rotations.multiply(matrices.rotation_of(motion), self.rotation),
+            footprints=matrices.apply_to_vectors(motion[:, None], self.footprints),
+            slip=matrices.apply_to_vectors(motion[:, None], self.slip),
+        )
+
+    def shifted(self, offset: Floats, turn: Floats, up: Floats) -> "Feet":
+        """With goals that a layer has moved on purpose."""
+        return replace(
+            self,
+            ball=self.ball + offset,
+            rotation=rotations.multiply(turn, self.rotation),
+            lift=self.lift + offset @ up,
+            footprints=self.footprints - (offset @ up)[..., None, None] * up,
+        )

@@ -1,0 +1,81 @@
+"""Two-bone inverse kinematics."""
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import TINY, Floats, cross, dot, flatten, length, lerp, smoothstep, unit
+from .body import Limb
+from .pose import Pose
+from .skeleton import NONE, Skeleton
+
+# Below this bend the pose says too little about the hinge, and the hint takes over.
+_NEARLY_STRAIGHT = np.sin(np.radians(20))
+# A limb that is bent the wrong way crosses over while it shortens by this share of its length.
+_CROSSOVER = 0.003
+
+
+def two_bone(
+    upper: Floats, lower: Floats, target: Floats, hint: Floats, softness: float = 0.0
+) -> tuple[Floats, Floats]:
+    """The turn of the knee, then the turn of the whole limb, that bring its end to the target.
+
+    `upper` runs from hip to knee, `lower` from knee to ankle and `target` from hip to goal, all
+    in one space. `hint` is where the knee points when the limb is too straight to tell.
+    `softness` is the share of the limb's length over which it eases into full stretch.
+    A target at the ankle gives no turn at all, however straight the limb.
+    """
+    now = length(upper + lower)
+    full = length(upper) + length(lower)
+    wanted = soften(length(target), now, full, softness)
+
+    natural = cross(unit(upper), unit(lower))
+    doubt = (1.0 - smoothstep(length(natural), 0.0, _NEARLY_STRAIGHT)) * (dot(upper, lower) > 0)
+    hinge = unit(natural + unit(cross(hint, upper + lower)) * doubt[..., None])
+
+    # Turning about the hinge changes only the parts of both bones that are square to it.
+    flat_upper, flat_lower = flatten(upper, hinge), flatten(lower, hinge)
+    bend = np.arctan2(dot(cross(flat_upper, flat_lower), hinge), dot(flat_upper, flat_lower))
+    leverage = np.maximum(2.0 * length(flat_upper) * length(flat_lower), TINY)
+    new_bend = np.arccos(np.clip(np.cos(bend) + (wanted**2 - now**2) / leverage, -1.0, 1.0))
+    crossed = smoothstep(now - wanted, 0.0, _CROSSOVER * full)
+    new_bend = np.where(bend < 0, lerp(-new_bend, new_bend, crossed), new_bend)
+
+    knee = rotations.from_vector(hinge * (new_bend - bend)[..., None])
+    return knee, rotations.between(upper + rotations.rotate(knee, lower), target)
+
+
+def soften(wanted: Floats, now: Floats, full: Floats, softness: float) -> Floats:
+    """Approach full stretch ever more slowly, so the knee never snaps straight.
+
+    Easing starts no earlier than the present reach, so it never bends what the animator posed.
+    """
+    start = np.maximum(now, full * (1.0 - softness))
+    room = np.maximum(full - start, TINY)
+    beyond = np.maximum(wanted - start, 0.0)
+    return np.minimum(wanted, start) + room * (1.0 - np.exp(-beyond / room))
+
+
+def reach(
+    skeleton: Skeleton, pose: Pose, limb: Limb, target: Floats, hint: Floats, softness: float
+) -> None:
+    """Turn a limb in `pose` so that its ankle or wrist meets an armature-space target."""
+    above = skeleton.parents[limb.upper]
+    joints = [above, limb.upper, skeleton.parents[limb.lower], limb.lower, limb.tip]
+    posed = skeleton.matrices(pose, joints)
+    # In the space of its parent a limb stays rigid, even where the body is squashed.
+    inward = matrices.inverse(posed[:, 0])
+    tail = skeleton.tips[limb.lower] * (limb.end == NONE)
+    ankle = matrices.apply_to_points(inward, matrices.apply_to_points(posed[:, 4], tail))
+    knee = matrices.apply_to_points(inward, matrices.origin(posed[:, 3]))
+    hip = pose.position[:, limb.upper]
+    bend, swing = two_bone(
+        knee - hip,
+        ankle - knee,
+        matrices.apply_to_points(inward, target) - hip,
+        matrices.apply_to_vectors(inward, hint),
+        softness,
+    )
+    thigh = matrices.rotation_of(inward @ posed[:, 2])
+    bend[:, 1:] = rotations.rotate(rotations.inverse(thigh), bend[:, 1:])
+    pose.rotation[:, limb.lower] = rotations.multiply(bend, pose.rotation[:, limb.lower])
+    pose.rotation[:, limb.upper] = rotations.multiply(swing, pose.rotation[:, limb.upper])

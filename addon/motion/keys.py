@@ -1,0 +1,96 @@
+"""An F-curve as arrays, evaluated as Blender does but for many frames at once."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from . import bezier
+from .arrays import TINY, Floats, Indices
+
+_ON_KEY = 1e-4  # frames; Blender treats a time this near to a key as the key's own
+
+
+class Interpolation(IntEnum):
+    """Blender's own numbers. Higher ones are easings, which only Blender evaluates."""
+
+    CONSTANT = 0
+    LINEAR = 1
+    BEZIER = 2
+
+
+class Beyond(IntEnum):
+    """What a curve does before its first key or after its last."""
+
+    HOLD = 0
+    REPEAT = 1
+    REPEAT_OFFSET = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    frames: Floats
+    values: Floats
+    interpolation: Indices
+    handles: Floats | None = None  # (2, keys, 2): left and right; None without Bezier keys
+    before: Beyond = Beyond.HOLD
+    after: Beyond = Beyond.HOLD
+
+    @property
+    def is_constant(self) -> bool:
+        heights = self.values if self.handles is None else self.handles[..., 1]
+        return bool((self.values == self.values[0]).all() and (heights == self.values[0]).all())
+
+    @property
+    def is_linear_between_frames(self) -> bool:
+        on_frames = np.abs(self.frames - np.round(self.frames)).max() < 10 * _ON_KEY
+        return bool(on_frames and (self.interpolation[:-1] == Interpolation.LINEAR).all())
+
+    def steps(self) -> Floats:
+        """The frames at which the value jumps."""
+        held = self.interpolation[:-1] == Interpolation.CONSTANT
+        return self.frames[1:][held & (np.diff(self.values) != 0)]
+
+    def repeated(self, marks: Floats, start: float, end: float) -> Floats:
+        """Frames within the keys' range, and their repeats from `start` to `end`."""
+        period = self.frames[-1] - self.frames[0]
+        if period < 1 or not (self.before or self.after):
+            return marks
+        first = np.floor((start - self.frames[0]) / period) if self.before else 0
+        last = np.ceil((end - self.frames[-1]) / period) if self.after else 0
+        return (marks + period * np.arange(min(first, 0), max(last, 0) + 1)[:, None]).ravel()
+
+    def __call__(self, at: Floats) -> Floats:
+        first, last = self.frames[[0, -1]]
+        if last <= first or not (self.before or self.after):
+            return self._within(at)
+        early = np.minimum(np.floor((at - first) / (last - first)), 0.0) * bool(self.before)
+        late = np.maximum(np.ceil((at - last) / (last - first)), 0.0) * bool(self.after)
+        climbs = early * (self.before is Beyond.REPEAT_OFFSET) + late * (
+            self.after is Beyond.REPEAT_OFFSET
+        )
+        inside = self._within(at - (early + late) * (last - first))
+        return inside + climbs * (self.values[-1] - self.values[0])
+
+    def _within(self, at: Floats) -> Floats:
+        result = np.interp(at, self.frames, self.values)
+        if (self.interpolation[:-1] == Interpolation.LINEAR).all():
+            return result
+        key = np.searchsorted(self.frames, at + _ON_KEY, side="right") - 1
+        inside = (key >= 0) & (key < len(self.frames) - 1)
+        on_key = at - self.frames[key] < _ON_KEY
+        held = (key >= 0) & (on_key | (self.interpolation[key] == Interpolation.CONSTANT))
+        result[held] = self.values[key[held]]
+        curved = inside & ~on_key & (self.interpolation[key] == Interpolation.BEZIER)
+        if self.handles is not None and curved.any():
+            result[curved] = bezier.evaluate(self._controls(self.handles), key[curved], at[curved])
+        return result
+
+    def _controls(self, handles: Floats) -> Floats:
+        knots = np.column_stack([self.frames, self.values])
+        starts, ends, span = knots[:-1], knots[1:], np.diff(self.frames)[:, None]
+        outgoing, incoming = handles[1, :-1] - starts, handles[0, 1:] - ends
+        # A handle that reaches past the next key is shortened until it does not.
+        outgoing *= np.minimum(1.0, span / np.maximum(np.abs(outgoing[:, :1]), TINY))
+        incoming *= np.minimum(1.0, span / np.maximum(np.abs(incoming[:, :1]), TINY))
+        return np.stack([starts, starts + outgoing, ends + incoming, ends], axis=1)

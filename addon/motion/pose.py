@@ -1,0 +1,89 @@
+"""Transforms as position, rotation and scale, usually samples by bones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import Flags, Floats, bracket, lerp
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Arrays that share their leading axes. Only the code that made one may write to it."""
+
+    position: Floats
+    rotation: Floats
+    scale: Floats
+
+    @staticmethod
+    def identity(*shape: int) -> "Pose":
+        rotation = np.tile(rotations.IDENTITY, (*shape, 1))
+        return Pose(np.zeros((*shape, 3)), rotation, np.ones((*shape, 3)))
+
+    @staticmethod
+    def from_matrices(m: Floats) -> "Pose":
+        """Drops any shear."""
+        return Pose(matrices.origin(m).copy(), matrices.rotation_of(m), matrices.scale_of(m))
+
+    @staticmethod
+    def join(poses: Sequence["Pose"]) -> "Pose":
+        return Pose(*map(np.concatenate, zip(*(pose.channels for pose in poses), strict=True)))
+
+    @property
+    def channels(self) -> tuple[Floats, Floats, Floats]:
+        return self.position, self.rotation, self.scale
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def __getitem__(self, index: Any) -> "Pose":
+        return Pose(self.position[index], self.rotation[index], self.scale[index])
+
+    def __setitem__(self, index: Any, other: "Pose") -> None:
+        self.position[index], self.rotation[index], self.scale[index] = other.channels
+
+    def copy(self) -> "Pose":
+        return Pose(self.position.copy(), self.rotation.copy(), self.scale.copy())
+
+    def matrices(self) -> Floats:
+        return matrices.compose(*self.channels)
+
+    def differs(self, other: "Pose") -> Flags:
+        """Per bone: whether any sample differs at all. Layers copy what they leave alone."""
+        pairs = zip(self.channels, other.channels, strict=True)
+        return np.any([(mine != theirs).any(axis=0).any(axis=-1) for mine, theirs in pairs], axis=0)
+
+    def blend(self, other: "Pose", share: Floats) -> "Pose":
+        """`share` broadcasts over the leading axes; 0 gives this pose exactly."""
+        return Pose(
+            lerp(self.position, other.position, share[..., None]),
+            rotations.slerp(self.rotation, other.rotation, share),
+            lerp(self.scale, other.scale, share[..., None]),
+        )
+
+    def resample(self, times: Floats, at: Floats) -> "Pose":
+        """Play the samples as linear keys."""
+        before, after, share = bracket(times, at)
+        share = share.reshape(-1, *[1] * (self.position.ndim - 2))
+        return Pose(
+            lerp(self.position[before], self.position[after], share[..., None]),
+            rotations.nlerp(self.rotation[before], self.rotation[after], share),
+            lerp(self.scale[before], self.scale[after], share[..., None]),
+        )
+
+    def plus(self, offset: "Pose") -> "Pose":
+        """Add an offset channel by channel, the rotation in the bone's own space."""
+        rotation = rotations.multiply(self.rotation, offset.rotation)
+        return Pose(self.position + offset.position, rotation, self.scale * offset.scale)
+
+    def minus(self, base: "Pose") -> "Pose":
+        """The offset that `base.plus` turns into this pose. Nothing can rescale a zero."""
+        flat = np.abs(base.scale) < 1e-9
+        return Pose(
+            self.position - base.position,
+            rotations.multiply(rotations.inverse(base.rotation), self.rotation),
+            np.where(flat, 1.0, self.scale / np.where(flat, 1.0, base.scale)),
+        )

@@ -1,0 +1,109 @@
+"""Converts between a sampled rig and the pose of its plain skeleton."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...errors import listed
+from .. import rotations
+from ..arrays import length
+from ..pose import Pose
+from ..skeleton import Skeleton
+from .controls import Controls, find_controls
+from .follow import Follower
+from .inheritance import pose_bones
+from .rig import Rig, RigSample
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """New channels for those bones of the rig that a solve moves."""
+
+    bones: list[int]
+    channels: Pose  # samples by `bones`
+    warnings: list[str]
+
+
+class Binding:
+    def __init__(self, rig: Rig, skeleton: Skeleton, sample: RigSample) -> None:
+        self.rig, self.skeleton = rig, skeleton
+        self._bones = [rig.skeleton.index[name] for name in skeleton.names]
+        self._is_direct = (
+            skeleton is rig.skeleton
+            and sample.posed is None
+            and all(bone.inherits_plainly for bone in rig.bones)
+        )
+        if sample.posed is None and not self._is_direct:
+            sample = replace(sample, posed=pose_bones(rig, sample.channels))
+        self.sample = sample
+
+    @cached_property
+    def controls(self) -> Controls:
+        return find_controls(self.rig, self.skeleton, self.sample.influence)
+
+    @cached_property
+    def pose(self) -> Pose:
+        """The sample on the plain skeleton."""
+        if self.sample.posed is not None:
+            return self.skeleton.pose_from(self.sample.posed[:, self._bones].astype(float))
+        rest, channels = self.skeleton.rest, self.sample.channels
+        position = np.tile(rest.position, (len(channels), 1, 1))
+        moved = channels.position.any(axis=0).any(axis=-1)
+        position[:, moved] += rotations.rotate(rest.rotation[:, moved], channels.position[:, moved])
+        return Pose(position, rotations.multiply(rest.rotation, channels.rotation), channels.scale)
+
+    def joint_for(self, bone: str) -> int | None:
+        """The joint that a bone is, or that it controls."""
+        if bone in self.skeleton.index:
+            return self.skeleton.index[bone]
+        return self.controls.leaders.get(self.rig.skeleton.index.get(bone, -1))
+
+    def change(self, result: Pose, size: float) -> Change:
+        """The channels that show `result`, a pose of the plain skeleton."""
+        joints = np.flatnonzero(result.differs(self.pose)).tolist()
+        if self._is_direct or not joints:
+            bones, channels, sheared = joints, self.skeleton.channels(result, joints), []
+        else:
+            bones, channels, sheared = self._through_controls(result, joints)
+        offset = channels.minus(self.sample.channels[:, bones])
+        visible = (
+            (length(offset.position) > 2e-6 * size)
+            | (length(offset.rotation[..., 1:]) > 2e-6)
+            | (length(offset.scale - 1.0) > 1e-5)
+        ).any(axis=0)
+        bones = [bone for bone, shows in zip(bones, visible, strict=True) if shows]
+        return Change(bones, channels[:, visible], self._warnings(bones, sheared))
+
+    def _through_controls(
+        self, result: Pose, joints: list[int]
+    ) -> tuple[list[int], Pose, list[int]]:
+        pairs = zip(result[:, joints].channels, self.pose[:, joints].channels, strict=True)
+        rows = np.flatnonzero(np.any([(a != b).any(axis=(1, 2)) for a, b in pairs], axis=0))
+        before, after = self.pose[rows], result[rows]
+        follower = Follower(
+            self.rig, self.controls, self.sample, rows, self.skeleton, before, after
+        )
+        bones = sorted(follower.channels)
+        channels = self.sample.channels[:, bones]
+        for column, bone in enumerate(bones):
+            channels[rows, column] = follower.channels[bone]
+        return bones, channels, follower.sheared
+
+    def _warnings(self, bones: list[int], sheared: list[int]) -> list[str]:
+        scales = np.abs(self.sample.channels.scale[:, bones]).min(axis=(0, 2), initial=1.0)
+        causes = {
+            "Uneven scale shears {}, which keys cannot hold.": sheared,
+            "A driver reads {} before the preview applies, so it follows only once baked.": [
+                bone for bone in bones if self.rig.bones[bone].read_raw
+            ],
+            "The preview cannot move {} while its scale is zero.": [
+                bone for bone, scale in zip(bones, scales, strict=True) if scale < 1e-6
+            ],
+        }
+        names = self.rig.skeleton.names
+        return [
+            sentence.format(listed((names[bone] for bone in found), most=3))
+            for sentence, found in causes.items()
+            if found
+        ]

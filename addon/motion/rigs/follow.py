@@ -1,0 +1,210 @@
+"""Moves a rig's controls so that its joints follow a changed pose.
+
+numpy cannot evaluate a rig, but it can tell how far each bone moves from where Blender had it:
+a change passes along parents and constraints, and each control makes up what is left.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import matrices, rotations
+from ..arrays import Floats, Indices
+from ..pose import Pose
+from ..skeleton import NONE, Skeleton
+from .controls import Controls, Reach
+from .inheritance import parent_space
+from .rig import Effect, Link, Rig, RigSample
+
+_COPIES = (Effect.TRANSFORM, Effect.PARENT, Effect.LOCATION, Effect.ROTATION, Effect.SCALE)
+_VISIBLE_SHEAR = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class _Move:
+    """How a bone has moved: rigidly with a changed joint (or not at all), or to `posed`."""
+
+    joint: int = NONE
+    posed: Floats | None = None
+
+    def matches(self, other: "_Move") -> bool:
+        return self.posed is None and other.posed is None and self.joint == other.joint
+
+
+class Follower:
+    """Works out the channels for the given rows of a sample. `before` and `after` hold those rows."""
+
+    def __init__(
+        self,
+        rig: Rig,
+        controls: Controls,
+        sample: RigSample,
+        rows: Indices,
+        skeleton: Skeleton,
+        before: Pose,
+        after: Pose,
+    ) -> None:
+        assert sample.posed is not None
+        self._rig, self._controls, self._sample, self._rows = rig, controls, sample, rows
+        self._posed = sample.posed
+        changed = np.flatnonzero(before.differs(after)).tolist()
+        old, new = skeleton.matrices(before, changed), skeleton.matrices(after, changed)
+        shifts = new @ matrices.inverse(old)
+        self._shifts = {joint: shifts[:, i] for i, joint in enumerate(changed)}
+        self._shifts[NONE] = np.eye(4)
+        self._movers: list[int] = []  # per joint, the nearest changed one at or above it
+        for joint, parent in enumerate(skeleton.parents):
+            inherited = NONE if parent == NONE else self._movers[parent]
+            self._movers.append(joint if joint in self._shifts else inherited)
+        self._moves: dict[int, _Move] = {NONE: _Move()}
+        self.channels: dict[int, Pose] = {}
+        self.sheared: list[int] = []
+        for bone in sorted(controls.free & controls.leaders.keys()):
+            self._move(bone)
+
+    def _was(self, bone: int) -> Floats:
+        if bone == NONE:
+            return np.broadcast_to(np.eye(4), (len(self._rows), 4, 4))
+        return self._posed[self._rows, bone].astype(float)
+
+    def _now(self, bone: int) -> Floats:
+        move = self._move(bone)
+        return self._shifts[move.joint] @ self._was(bone) if move.posed is None else move.posed
+
+    def _with_leader(self, bone: int) -> _Move:
+        return _Move(self._movers[self._controls.leaders[bone]])
+
+    def _move(self, bone: int) -> _Move:
+        if bone not in self._moves:
+            self._moves[bone] = _Move()  # ends the walk if the rig has a dependency cycle
+            is_control = bone in self._controls.free and bone in self._controls.leaders
+            self._moves[bone] = self._drive(bone) if is_control else self._follow(bone)
+        return self._moves[bone]
+
+    def _follow(self, bone: int) -> _Move:
+        """Where a mechanism ends up."""
+        rig, parent = self._rig, self._rig.skeleton.parents[bone]
+        links = [link for link in rig.bones[bone].links if self._influence(link).any()]
+        aims = [link for link in links if link.effect is Effect.AIM]
+        steers_ik = any(self._starts_reach(child) for child in rig.skeleton.children[bone])
+        is_solved = bone in self._controls.reaches or (aims and not steers_ik)
+        if is_solved and bone in self._controls.leaders:
+            return self._with_leader(bone)  # trust the rig to bring it to its joint
+        links = [link for link in links if link.effect in _COPIES or link in aims]
+        inherited = self._move(parent)
+        if inherited.matches(inherited) and all(
+            inherited.matches(self._move(k.target)) for k in links
+        ):
+            if inherited.joint == NONE or rig.bones[bone].inherit_rotation:
+                return inherited
+        own = self._sample.channels[self._rows, bone]
+        unconstrained = parent_space(rig, bone, self._was(parent)).place(own)
+        carried = parent_space(rig, bone, self._now(parent)).place(own)
+        posed = carried @ matrices.inverse(unconstrained) @ self._was(bone)
+        for link in links:
+            if link.effect is Effect.AIM:
+                posed = self._aim(bone, link, posed, unconstrained, carried)
+            else:
+                posed = self._copy(bone, link, posed)
+        return _Move(posed=posed)
+
+    def _influence(self, link: Link) -> Floats:
+        return self._sample.influence[self._rows, link.column]
+
+    def _starts_reach(self, bone: int) -> bool:
+        reach = self._controls.reaches.get(bone)
+        return reach is not None and reach.chain[0] == bone
+
+    def _copy(self, bone: int, link: Link, posed: Floats) -> Floats:
+        was = self._was(bone)
+        shift = self._now(link.target) @ matrices.inverse(self._was(link.target))
+        current, taken = Pose.from_matrices(posed), Pose.from_matrices(shift @ was)
+        share = self._influence(link)
+        if link.effect in (Effect.TRANSFORM, Effect.LOCATION):
+            # The bone is drawn to the target's own place, so the target's turn does not swing it.
+            moved = matrices.origin(self._now(link.target) - self._was(link.target))
+            partial = share < 1.0
+            taken.position[partial] = (matrices.origin(was) + moved)[partial]
+        only = {Effect.LOCATION: 0, Effect.ROTATION: 1, Effect.SCALE: 2}.get(link.effect)
+        if only is not None:
+            parts = zip(current.channels, taken.channels, strict=True)
+            taken = Pose(*(new if i == only else old for i, (old, new) in enumerate(parts)))
+        return current.blend(taken, share).matrices()
+
+    def _aim(self, bone: int, link: Link, posed: Floats, free: Floats, carried: Floats) -> Floats:
+        """Undo the old swing towards the target, and swing again from the new unaimed pose."""
+        was = self._was(bone)
+        old = rotations.between(free[:, :3, 1], was[:, :3, 1])
+        goal = matrices.origin(self._now(link.target)) - matrices.origin(posed)
+        new = rotations.between(carried[:, :3, 1], goal)
+        turn = rotations.multiply(
+            matrices.rotation_of(carried), rotations.inverse(matrices.rotation_of(free))
+        )
+        aimed = matrices.turned(
+            was, rotations.multiply(rotations.multiply(new, turn), rotations.inverse(old))
+        )
+        aimed[:, :3, 3] = matrices.origin(posed)
+        return aimed
+
+    def _drive(self, bone: int) -> _Move:
+        """Give a control the channels that bring it along with its joint."""
+        rig, controls, parent = self._rig, self._controls, self._rig.skeleton.parents[bone]
+        wanted = self._with_leader(bone)
+        reach = controls.reaches.get(bone) or controls.poles.get(bone)
+        used = controls.use[bone][self._rows] > 0
+        if not used.any():
+            return self._follow(bone)
+        stays_rigid = reach is None or self._movers[reach.first] == self._movers[reach.last]
+        inherits = wanted.joint == NONE or rig.bones[bone].inherit_rotation
+        if stays_rigid and inherits and wanted.matches(self._move(parent)):
+            return wanted
+
+        own = self._sample.channels[self._rows, bone]
+        unconstrained = parent_space(rig, bone, self._was(parent)).place(own)
+        shift = self._shifts[wanted.joint]
+        if reach is not None:
+            solving = self._sample.influence[self._rows][:, reach.columns].max(axis=1) > 0.5
+            if bone in reach.chain[1:]:
+                used = used & ~solving
+            else:
+                shift = np.where(
+                    (solving | (bone in controls.poles))[:, None, None], self._swing(reach), shift
+                )
+        space = parent_space(rig, bone, self._now(parent))
+        local = space.local(shift @ unconstrained)
+        if (matrices.shear_of(local[used]) > _VISIBLE_SHEAR).any():
+            self.sheared.append(bone)
+        channels = _signed_like(Pose.from_matrices(local), own)
+        if rig.skeleton.connected[bone]:
+            channels.position[...] = own.position
+        channels[~used] = own[~used]
+        self.channels[bone] = channels
+        if bone in controls.reaches:
+            return wanted
+        return _Move(
+            posed=space.place(channels) @ matrices.inverse(unconstrained) @ self._was(bone)
+        )
+
+    def _swing(self, reach: Reach) -> Floats:
+        """How the plane of an IK limb has moved, whatever the knee does within it."""
+        first, last = (self._shifts[self._movers[joint]] for joint in (reach.first, reach.last))
+        tail = np.array([0.0, self._rig.skeleton.lengths[reach.chain[-1]], 0.0])
+        hip = matrices.origin(self._was(reach.chain[0]))
+        ankle = matrices.apply_to_points(self._was(reach.chain[-1]), tail)
+        new_hip = matrices.apply_to_points(first, hip)
+        carried = matrices.rotation_of(first)
+        line = matrices.apply_to_points(last, ankle) - new_hip
+        turn = rotations.multiply(
+            rotations.between(rotations.rotate(carried, ankle - hip), line), carried
+        )
+        return matrices.compose(new_hip - rotations.rotate(turn, hip), turn)
+
+
+def _signed_like(channels: Pose, model: Pose) -> Pose:
+    """The same transforms, with negative scale on the axes where the animator has it."""
+    flips = np.copysign(1.0, channels.scale) * np.copysign(1.0, model.scale)
+    flips[flips.prod(axis=-1) < 0] = 1.0
+    turn = rotations.from_matrix(np.eye(3) * flips[..., None, :])
+    return Pose(
+        channels.position, rotations.multiply(channels.rotation, turn), channels.scale * flips
+    )

@@ -1,0 +1,125 @@
+"""Unit quaternions, stored w, x, y, z. Every function broadcasts over leading axes."""
+
+import numpy as np
+
+from .arrays import TINY, Floats, bracket, cross, dot, length, unit
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+_CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation that applies `b`, then `a`."""
+    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    result = np.empty(np.broadcast(a, b).shape)
+    result[..., 0] = aw * bw - ax * bx - ay * by - az * bz
+    result[..., 1] = aw * bx + ax * bw + ay * bz - az * by
+    result[..., 2] = aw * by - ax * bz + ay * bw + az * bx
+    result[..., 3] = aw * bz + ax * by - ay * bx + az * bw
+    return result
+
+
+def inverse(q: Floats) -> Floats:
+    return q * _CONJUGATE
+
+
+def normalize(q: Floats) -> Floats:
+    """Scale to unit length. As in Blender, all zeros become a half turn about X."""
+    size = length(q)[..., None]
+    return np.where(size > TINY, q / np.maximum(size, TINY), [0.0, 1.0, 0.0, 0.0])
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    twice = 2.0 * cross(q[..., 1:], vectors)
+    return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
+
+
+def from_vector(vectors: Floats) -> Floats:
+    """From an axis scaled by the angle in radians."""
+    half = 0.5 * length(vectors)[..., None]
+    return np.concatenate([np.cos(half), vectors * (0.5 * np.sinc(half / np.pi))], axis=-1)
+
+
+def to_vector(q: Floats) -> Floats:
+    """To an axis scaled by the angle in radians, the short way round."""
+    sine = length(q[..., 1:])
+    turn = np.copysign(2.0 * np.arctan2(sine, np.abs(q[..., 0])), q[..., 0])
+    return q[..., 1:] * (turn / np.maximum(sine, TINY))[..., None]
+
+
+def align(q: Floats, reference: Floats) -> Floats:
+    """The same rotation, with the sign that is nearer the reference."""
+    return q * np.copysign(1.0, dot(q, reference))[..., None]
+
+
+def angle(a: Floats, b: Floats) -> Floats:
+    """Radians between two rotations; accurate near zero, where arccos is not."""
+    return 4.0 * np.arcsin(np.minimum(0.5 * length(align(a, b) - b), 1.0))
+
+
+def scaled(q: Floats, share: Floats) -> Floats:
+    """Part of a rotation, or more than all of it."""
+    return from_vector(to_vector(q) * share[..., None])
+
+
+def slerp(a: Floats, b: Floats, share: Floats) -> Floats:
+    """Blend at a constant rate. A share outside 0 to 1 extrapolates."""
+    return multiply(a, scaled(multiply(inverse(a), b), share))
+
+
+def nlerp(a: Floats, b: Floats, share: Floats) -> Floats:
+    """Blend by components, which is how Blender plays linear keys."""
+    return unit(a + (align(b, a) - a) * share[..., None])
+
+
+def resample(series: Floats, times: Floats, at: Floats) -> Floats:
+    """Play a series (samples, 4) as linear keys."""
+    before, after, share = bracket(times, at)
+    return nlerp(series[before], series[after], share)
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The shortest turn from one direction to another; none if either has no length."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    q = np.concatenate([1.0 + dot(start, end)[..., None], cross(start, end)], axis=-1)
+    opposed = q[..., 0] < 1e-12
+    if opposed.any():
+        least_aligned = np.eye(3)[np.argmin(np.abs(start[opposed]), axis=-1)]
+        q[opposed, 1:] = cross(start[opposed], least_aligned)
+    return unit(q)
+
+
+def continuous(q: Floats) -> Floats:
+    """Choose signs along the first axis so that neighbours interpolate the short way."""
+    signs = np.cumprod(np.copysign(1.0, dot(q[1:], q[:-1])), axis=0)
+    return np.concatenate([q[:1], q[1:] * signs[..., None]])
+
+
+def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
+    w, x, y, z = np.ascontiguousarray(np.moveaxis(q, -1, 0))
+    m = np.empty((*q.shape[:-1], 3, 3)) if out is None else out
+    x2, y2, z2 = x + x, y + y, z + z
+    xx, yy, zz, xy, xz, yz = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2
+    wx, wy, wz = w * x2, w * y2, w * z2
+    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1.0 - yy - zz, xy - wz, xz + wy
+    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1.0 - xx - zz, yz - wx
+    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = xz - wy, yz + wx, 1.0 - xx - yy
+    return m
+
+
+def from_matrix(m: Floats) -> Floats:
+    """From an orthonormal 3 by 3 matrix."""
+    xx, yy, zz = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
+    wx, wy, wz = (m[..., i, j] - m[..., j, i] for i, j in ((2, 1), (0, 2), (1, 0)))
+    xy, xz, yz = (m[..., i, j] + m[..., j, i] for i, j in ((0, 1), (0, 2), (1, 2)))
+    squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
+    # Each row of this table is a multiple of the answer; the largest is the most accurate.
+    best = np.argmax(squares, axis=0)
+    table = [
+        (squares[0], wx, wy, wz),
+        (wx, squares[1], xy, xz),
+        (wy, xy, squares[2], yz),
+        (wz, xz, yz, squares[3]),
+    ]
+    return unit(np.stack([np.choose(best, column) for column in table], axis=-1))

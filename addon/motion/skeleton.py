@@ -1,0 +1,183 @@
+"""A plain hierarchy of joints: no constraints, and every child inherits everything."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import Flags, Floats, length
+from .pose import Pose
+
+NONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Parents come before their children. A pose holds each joint relative to its parent."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    rest_matrices: Floats  # (joints, 4, 4), armature space; a bone lies along its Y axis
+    lengths: Floats
+    connected: Flags  # joints that cannot be moved away from their parent
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: joint for joint, name in enumerate(self.names)}
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        found: list[list[int]] = [[] for _ in self.names]
+        for joint, parent in enumerate(self.parents):
+            if parent != NONE:
+                found[parent].append(joint)
+        return tuple(map(tuple, found))
+
+    @cached_property
+    def tops(self) -> list[int]:
+        return [joint for joint, parent in enumerate(self.parents) if parent == NONE]
+
+    @cached_property
+    def heads(self) -> Floats:
+        return matrices.origin(self.rest_matrices)
+
+    @cached_property
+    def tails(self) -> Floats:
+        return self.heads + self.rest_matrices[:, :3, 1] * self.lengths[:, None]
+
+    @cached_property
+    def tips(self) -> Floats:
+        """Where each bone ends, in its own space.
+
+        That is its tail, unless an importer has made up the bones' lengths or directions; then
+        it is guessed from the step between the bone and its parent.
+        """
+        parents = list(self.parents)
+        steps = np.where(
+            (np.array(parents) == NONE)[:, None], 0.0, self.heads - self.heads[parents]
+        )
+        tails = self.lengths[:, None] * [0.0, 1.0, 0.0]
+        links = [
+            (j, kids[0])
+            for j, kids in enumerate(self.children)
+            if len(kids) == 1 and steps[kids[0]].any()
+        ]
+        meeting = [
+            length(self.tails[j] - self.heads[kid]) < 0.5 * length(steps[kid]) for j, kid in links
+        ]
+        if 2 * sum(meeting) >= len(links):
+            return tails
+        # The second bone of a branch is about as long as the first; later ones taper.
+        is_second = [p != NONE and len(self.children[parents[p]]) > 1 for p in parents]
+        onward = steps * np.where(is_second, 1.0, 0.4)[:, None]
+        local = matrices.apply_to_vectors(np.swapaxes(self.rest_matrices, -1, -2), onward)
+        return np.where(steps.any(axis=1, keepdims=True), local, tails)
+
+    @cached_property
+    def rest(self) -> Pose:
+        """The rest pose, as one sample."""
+        return self.pose_from(self.rest_matrices[None])
+
+    def lineage(self, joint: int) -> list[int]:
+        """From the top of the hierarchy down to the joint."""
+        line: list[int] = []
+        while joint != NONE:
+            line.append(joint)
+            joint = self.parents[joint]
+        return line[::-1]
+
+    def path(self, first: int, last: int) -> list[int]:
+        """From `first` down to `last`; empty unless one leads to the other."""
+        line = self.lineage(last)
+        return line[line.index(first) :] if first in line else []
+
+    def below(self, joints: Iterable[int]) -> list[int]:
+        """The joints and all their descendants."""
+        found = set(joints)
+        for joint, parent in enumerate(self.parents):
+            if parent in found:
+                found.add(joint)
+        return sorted(found)
+
+    def matrices(self, pose: Pose, joints: Sequence[int] | None = None) -> Floats:
+        """Armature-space matrices (samples, joints, 4, 4). `NONE` gives the identity."""
+        joints = range(len(self)) if joints is None else joints
+        needed, slots = self._ancestry(joints)
+        posed = np.empty((len(needed) + 1, len(pose), 4, 4))
+        posed[-1] = np.eye(4)
+        local = matrices.compose(*(np.swapaxes(part, 0, 1)[needed] for part in pose.channels))
+        for slot, joint in enumerate(needed):
+            np.matmul(posed[slots[self.parents[joint]]], local[slot], out=posed[slot])
+        return np.swapaxes(posed[[slots[joint] for joint in joints]], 0, 1)
+
+    def orientations(self, pose: Pose, joints: Sequence[int]) -> Floats:
+        """Armature-space rotations (samples, joints, 4), which take no account of scale."""
+        needed, slots = self._ancestry(joints)
+        posed = np.empty((len(needed) + 1, len(pose), 4))
+        posed[-1] = rotations.IDENTITY
+        for slot, joint in enumerate(needed):
+            parent = posed[slots[self.parents[joint]]]
+            posed[slot] = rotations.multiply(parent, pose.rotation[:, joint])
+        return np.swapaxes(posed[[slots[joint] for joint in joints]], 0, 1)
+
+    def pose_from(self, posed: Floats) -> Pose:
+        """The pose that puts every joint at the given armature-space place and orientation.
+
+        Only the uniform part of scale is kept, so stretch shows as distance between joints,
+        and turning a joint never shears its children.
+        """
+        parents = list(self.parents)
+        orientation = matrices.rotation_of(posed)
+        size = matrices.uniform_scale_of(posed)[..., None]
+        size = np.where(np.abs(size) < 1e-6, 1e-6, size)
+        top = (np.array(parents) == NONE)[:, None]
+        back = rotations.inverse(np.where(top, rotations.IDENTITY, orientation[:, parents]))
+        parent_size = np.where(top, 1.0, size[:, parents])
+        reach = matrices.origin(posed) - np.where(top, 0.0, matrices.origin(posed)[:, parents])
+        return Pose(
+            rotations.rotate(back, reach) / parent_size,
+            rotations.multiply(back, orientation),
+            np.repeat(size / parent_size, 3, axis=-1),
+        )
+
+    def channels(self, pose: Pose, joints: Sequence[int] | slice = slice(None)) -> Pose:
+        """Some joints of a pose relative to rest, as an animator would key them."""
+        rest, moved = self.rest[:, joints], pose[:, joints]
+        back = rotations.inverse(rest.rotation)
+        position = rotations.rotate(back, moved.position - rest.position)
+        position[:, self.connected[joints]] = 0.0
+        return Pose(position, rotations.multiply(back, moved.rotation), moved.scale)
+
+    def rearranged(self, parents: dict[int, int]) -> "Skeleton":
+        """A skeleton of only the joints given, each under the parent given."""
+        order: dict[int, int] = {NONE: NONE}
+        for joint in parents:
+            waiting: list[int] = []
+            while joint not in order:
+                waiting.append(joint)
+                joint = parents[joint]
+            for ready in reversed(waiting):
+                order[ready] = len(order) - 1
+        kept = list(order)[1:]
+        stays = np.array([parents[joint] == self.parents[joint] for joint in kept], dtype=bool)
+        return Skeleton(
+            tuple(self.names[joint] for joint in kept),
+            tuple(order[parents[joint]] for joint in kept),
+            self.rest_matrices[kept],
+            self.lengths[kept],
+            self.connected[kept] & stays,
+        )
+
+    def _ancestry(self, joints: Iterable[int]) -> tuple[list[int], dict[int, int]]:
+        found = {NONE}
+        for joint in joints:
+            while joint not in found:
+                found.add(joint)
+                joint = self.parents[joint]
+        needed = sorted(found)[1:]
+        return needed, {NONE: -1} | {joint: slot for slot, joint in enumerate(needed)}

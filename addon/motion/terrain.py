@@ -1,0 +1,81 @@
+"""Carries footwork made for a flat floor onto slopes and stairs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import Floats, dot, length, lerp, smoothstep, unit
+from .body import Body, Limb
+from .feet import Feet
+from .world import Ground
+
+# Leg lengths ahead of the ball of the foot at which the ground is felt: ball, heel and toes.
+_PROBES = np.array([0.0, -0.17, 0.06])
+_STEEPEST = np.radians(45)
+_HIPS_BLUR = 0.03  # leg lengths over which the hips pass from one foot's level to another's
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    body: Body
+    ground: Ground
+    reach: float  # armature units to search above and below a foot
+
+    def fit(
+        self, feet: Feet, placement: Floats, forward: Floats, tilt: float
+    ) -> tuple[Feet, Floats]:
+        """The feet on the ground, and how far the hips must rise for the lowest to reach it.
+
+        A foot in the air passes smoothly from the level of one footprint to that of the next,
+        so the edge of a step that it crosses makes no jump.
+        """
+        up = self.body.up
+        soles = np.array([self._sole(leg) for leg in self.body.legs])
+        here = -feet.lift[..., None, None] * up
+        spots = feet.ball[:, :, None] + np.concatenate([feet.footprints, here], axis=2)
+        rises, normals = self._feel(spots - soles[:, None, None] * up, placement, forward)
+        left, next_, below = np.moveaxis(rises, 2, 0)
+        # Step up early and down late, to clear the edge.
+        ease = np.where(
+            next_ > left, smoothstep(feet.swing, 0, 0.7), smoothstep(feet.swing, 0.3, 1)
+        )
+        rise = np.maximum(lerp(left, next_, ease), below - np.maximum(feet.lift, 0.0))
+        normal = lerp(normals[:, :, 0], normals[:, :, 1], smoothstep(feet.swing)[..., None])
+        turn = rotations.scaled(rotations.between(up, normal), np.array(tilt))
+        fitted = replace(
+            feet,
+            ball=feet.ball + rise[..., None] * up,
+            rotation=rotations.multiply(turn, feet.rotation),
+        )
+        level = lerp(left, next_, smoothstep(feet.swing)) / (_HIPS_BLUR * self.body.size)
+        lowest = level.min(axis=1, keepdims=True)
+        blurred = np.average(level, axis=1, weights=np.exp(lowest - level))
+        return fitted, blurred * _HIPS_BLUR * self.body.size
+
+    def _feel(self, spots: Floats, placement: Floats, forward: Floats) -> tuple[Floats, Floats]:
+        """How far a foot at each spot (samples, legs, spots, 3) must rise, and the slope there."""
+        up = self.body.up
+        along = forward[:, None, None, None] * (_PROBES * self.body.size)[:, None]
+        outward = placement[:, None, None, None]
+        origins = matrices.apply_to_points(outward, spots[..., None, :] + along + self.reach * up)
+        down = np.broadcast_to(matrices.apply_to_vectors(outward, -up), origins.shape)
+        distances, normals = self.ground.cast(origins.reshape(-1, 3), unit(down).reshape(-1, 3))
+        rises = self.reach - distances.reshape(down.shape[:-1]) / length(down)
+        hit = rises > -self.reach
+        normals = matrices.apply_to_vectors(
+            np.swapaxes(outward, -1, -2), normals.reshape(down.shape)
+        )
+        normals = unit(normals) * np.copysign(1.0, normals @ up)[..., None]
+        walkable = hit[..., 0] & (normals[..., 0, :] @ up > np.cos(_STEEPEST))
+        normal = np.where(walkable[..., None], normals[..., 0, :], up)
+        # Heel and toes count by how far they stand out from the plane under the ball.
+        plane = -dot(along, normal[..., None, :]) / (normal @ up)[..., None]
+        needed = np.where(hit, np.minimum(rises, self.reach) - plane, -np.inf).max(axis=-1)
+        return np.where(hit.any(axis=-1), needed, 0.0), normal
+
+    def _sole(self, leg: Limb) -> float:
+        """The height of the ball above the ground when planted, if the rest pose stands on it."""
+        body = self.body
+        height = float(body.balls(body.skeleton.rest)[0, body.legs.index(leg)] @ body.up)
+        return height if 0.0 <= height < 0.12 * body.size else 0.02 * body.size

@@ -1,0 +1,70 @@
+"""Travel: where a character stands and which way it heads, apart from its pose."""
+
+import numpy as np
+
+from . import matrices, rotations
+from .arrays import Floats, flatten, length
+from .body import Body
+from .pose import Pose
+from .skeleton import NONE
+
+_ROAMING = 0.75  # leg lengths: hips that stray further than this carry the travel themselves
+_SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
+_CYCLE_TOLERANCE = np.radians(4)
+
+
+def find(body: Body, times: Floats, pose: Pose) -> Floats:
+    """Rigid armature-space matrices: the root's motion, or a smooth path under the hips."""
+    travel = body.root_motion(pose)
+    if body.root != NONE or not body.legs:
+        return travel
+    hips = flatten(matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0]), body.up)
+    if length(hips - hips[0]).max() < _ROAMING * body.size:
+        return travel
+    heading = np.unwrap(body.heading(body.hips_right(pose)))
+    path = _smooth(times, np.column_stack([hips, heading]))
+    turn = rotations.from_vector(path[:, 3:] * body.up)
+    home = flatten(body.skeleton.heads[body.hips], body.up)
+    return matrices.compose(path[:, :3] - rotations.rotate(turn, home), turn)
+
+
+def carry(body: Body, pose: Pose, motion: Floats) -> Pose:
+    """Move a whole pose by rigid armature-space matrices, through the root if there is one."""
+    skeleton, moved = body.skeleton, pose.copy()
+    for joint in skeleton.tops if body.root == NONE else [body.root]:
+        parent = skeleton.matrices(pose, [skeleton.parents[joint]])[:, 0]
+        local = matrices.inverse(parent) @ motion @ parent
+        moved.position[:, joint] = matrices.apply_to_points(local, pose.position[:, joint])
+        turn = matrices.rotation_of(local)
+        moved.rotation[:, joint] = rotations.multiply(turn, pose.rotation[:, joint])
+    return moved
+
+
+def cycle_gap(body: Body, frames: Floats, pose: Pose) -> int | None:
+    """Frames from the end of a cycle to its next start: 0 if the last pose repeats the first,
+    1 if it leads into it, and None for a clip that is no cycle.
+    """
+    if frames[-1] - frames[0] < 2:
+        return None
+    ends = pose.resample(frames, frames[[0, 0, -1, -1]] + [0, 1, -1, 0])
+    height = matrices.origin(body.skeleton.matrices(ends, [body.hips])[:, 0]) @ body.up
+    if abs(height[3] - height[0]) > 0.1 * body.size:
+        return None
+    first, second, before_last, last = ends.rotation
+    seam = rotations.angle(last, first)
+    step = np.maximum(rotations.angle(first, second), rotations.angle(before_last, last))
+    if seam.max() < _CYCLE_TOLERANCE and seam.sum() <= 0.4 * step.sum() + 1e-3:
+        return 0
+    return 1 if (seam < 1.5 * step + _CYCLE_TOLERANCE).all() else None
+
+
+def _smooth(times: Floats, values: Floats) -> Floats:
+    """A Gaussian blur in time, mirrored about each end so that a steady pace stays steady."""
+    step = _SMOOTHING / 16
+    even = np.linspace(times[0], times[-1], max(2, round((times[-1] - times[0]) / step) + 1))
+    kernel = np.exp(-0.5 * (np.arange(-48, 49) / 16) ** 2)
+    columns = []
+    for column in values.T:
+        padded = np.pad(np.interp(even, times, column), 48, mode="reflect", reflect_type="odd")
+        columns.append(np.interp(times, even, np.convolve(padded, kernel / kernel.sum(), "valid")))
+    return np.column_stack(columns)

@@ -1,0 +1,120 @@
+"""What Lissom's operators share: a reason when disabled, one sentence on failure, one undo step."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ..addon.blender import characters, handlers, live, stack
+from ..addon.blender.characters import Character
+from ..addon.errors import LissomError
+from ..addon.work import Work, finish
+
+_SLICE = 0.1  # seconds of work between looks at the keyboard
+
+
+class ArmatureOperator(Operator):
+    """Works on the active armature, whether or not it is set up."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = characters.armature_in(context)
+        reason = characters.obstacle(obj) or cls.obstacle(obj) if obj else "Select an armature."
+        if reason:
+            cls.poll_message_set(reason.removesuffix("."))
+        return not reason
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        """Why the button is disabled, or an empty string."""
+        return ""
+
+    def run(self, context: Context, obj: Character) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Any:
+        try:
+            self.run(context, characters.armature_in(context))
+        except LissomError as error:
+            return self.refuse(error)
+        handlers.after_operator()
+        return {"FINISHED"}
+
+    def refuse(self, error: LissomError) -> Any:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+class CharacterOperator(ArmatureOperator):
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return "" if characters.is_character(obj) else "Set up the character first."
+
+
+class LayerOperator(CharacterOperator):
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return super().obstacle(obj) or ("" if stack.active(obj) else "Add a layer first.")
+
+
+class LongOperator(CharacterOperator):
+    """Shows progress and stops on Esc. `work` must change nothing before its last step."""
+
+    _job: Work[None]
+    _timer: Any
+
+    def work(self, context: Context, obj: Character) -> Work[None]:
+        raise NotImplementedError
+
+    def run(self, context: Context, obj: Character) -> None:
+        with live.quietly(obj):
+            finish(self.work(context, obj))
+
+    def start(self, context: Any) -> Any:
+        if bpy.app.background or context.window is None:
+            return ArmatureOperator.execute(self, context)
+        self._job = self.work(bpy.context, characters.armature_in(context))
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return self.start(context)
+
+    def modal(self, context: Any, event: Event) -> Any:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, "Stopped; nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}  # other input waits, since the work refers to live data
+        is_running = False
+        try:
+            is_running = self._advance(context)
+        except LissomError as error:
+            return self.refuse(error)
+        finally:
+            if not is_running:
+                self.cancel(context)
+        if not is_running:
+            handlers.after_operator()
+        return {"RUNNING_MODAL" if is_running else "FINISHED"}
+
+    def cancel(self, context: Any) -> None:
+        self._job.close()
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+
+    def _advance(self, context: Any) -> bool:
+        deadline = time.monotonic() + _SLICE
+        with live.quietly(characters.armature_in(context)):
+            for progress in self._job:
+                if time.monotonic() > deadline:
+                    context.workspace.status_text_set(
+                        f"{self.bl_label}: {progress:.0%}. Press Esc to stop"
+                    )
+                    return True
+        return False

@@ -1,0 +1,133 @@
+"""Adds, saves and loads presets."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from ..addon.blender import characters, presets, stack
+from ..addon.blender.characters import Character
+from ..addon.errors import LissomError
+from ..addon.formats import files
+from .base import ArmatureOperator, LayerOperator
+
+_SCOPES = [
+    ("LAYER", "Active Layer", "Save the active layer"),
+    ("STACK", "Whole Stack", "Save every layer"),
+]
+
+
+def _add(context: Any, obj: Character, name: str) -> None:
+    preset = presets.load(name)
+    presets.add(obj, preset)
+    stack.ensure_triggers(obj, preset.layers, context.scene.frame_current)
+
+
+def _save(obj: Character, scope: str, path: Path, name: str) -> None:
+    chosen = obj.lissom.layers if scope == "STACK" else [obj.lissom.layers[obj.lissom.layers_index]]
+    presets.save(obj, [layer.read() for layer in chosen], path, name)
+
+
+class LISSOM_OT_add_preset(ArmatureOperator):
+    """Add a preset, with a trigger at the current frame"""
+
+    bl_idname = "lissom.add_preset"
+    bl_label = "Add Preset"
+
+    preset: StringProperty(
+        name="Preset", description="Add the preset of this name", options={"HIDDEN"}
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        known = {entry.key: entry.description for entry in presets.catalog()}
+        return known.get(properties.preset) or cls.__doc__ or ""
+
+    def run(self, context: Any, obj: Character) -> None:
+        _add(context, obj, self.preset)
+
+
+class LISSOM_OT_save_preset(LayerOperator):
+    """Keep the active layer, or the whole stack, in the Add menu"""
+
+    bl_idname = "lissom.save_preset"
+    bl_label = "Save Preset"
+    bl_options = {"REGISTER"}
+
+    name: StringProperty(
+        name="Name", description="List the preset under this name", options={"SKIP_SAVE"}
+    )
+    scope: EnumProperty(name="Save", items=_SCOPES)
+    replace: BoolProperty(
+        name="Replace Existing",
+        description="Overwrite your preset of the same name",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        layer: Any = stack.active(characters.armature_in(context))
+        self.name = self.name or f"My {layer.name}"
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any, obj: Character) -> None:
+        name = self.name.strip()
+        if not name:
+            raise LissomError("Give the preset a name.")
+        path = presets.user_folder() / f"{files.file_stem(name).lower()}.json"
+        if path.exists() and not self.replace:
+            raise LissomError(
+                f"You have a preset '{name}' already; choose another name, or Replace Existing."
+            )
+        _save(obj, self.scope, path, name)
+        self.report({"INFO"}, f"Saved '{path}'")
+
+
+class LISSOM_OT_export_preset(LayerOperator):
+    """Write the active layer, or the whole stack, to a file that others can load"""
+
+    bl_idname = "lissom.export_preset"
+    bl_label = "Export Preset"
+    bl_options = {"REGISTER"}
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    scope: EnumProperty(name="Save", items=_SCOPES)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self.filepath = self.filepath or "preset.json"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any, obj: Character) -> None:
+        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json"))
+        _save(obj, self.scope, path, path.stem)
+        self.report({"INFO"}, f"Saved '{path}'")
+
+
+class LISSOM_OT_load_preset(ArmatureOperator):
+    """Add the layers of a preset file"""
+
+    bl_idname = "lissom.load_preset"
+    bl_label = "Load Preset"
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Any, obj: Character) -> None:
+        if not self.filepath.lower().endswith(".json"):
+            raise LissomError(f"'{self.filepath}' is not a .json file.")
+        _add(context, obj, bpy.path.abspath(self.filepath))
+
+
+CLASSES = (
+    LISSOM_OT_add_preset,
+    LISSOM_OT_save_preset,
+    LISSOM_OT_export_preset,
+    LISSOM_OT_load_preset,
+)

@@ -1,0 +1,75 @@
+"""The top of the tab: the character, Live, and the status shield."""
+
+from typing import Any
+
+from bpy.types import Panel
+
+from ..addon.blender import bake, characters, live, problems
+from . import widgets
+from .base import SidebarPanel
+
+_POPOVER_UNITS = 16
+
+
+class LISSOM_PT_header(SidebarPanel):
+    bl_label = "Lissom"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        obj = characters.armature_in(context)
+        if obj is None:
+            widgets.paragraph(layout, "Select an armature, or try Lissom on the mannequin.")
+            layout.operator("lissom.add_demo_character", icon="OUTLINER_OB_ARMATURE")
+            return
+        row = layout.row()
+        row.label(text=obj.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+        if reason := characters.obstacle(obj):
+            widgets.paragraph(layout, reason)
+            return
+        if characters.is_character(obj):
+            buttons = row.row(align=True)
+            buttons.prop(
+                obj.lissom, "live", toggle=True, icon="HIDE_OFF" if obj.lissom.live else "HIDE_ON"
+            )
+            shield = buttons.row(align=True)
+            shield.alert = bool(problems.of(obj))
+            shield.popover(
+                "LISSOM_PT_status",
+                text="",
+                icon="FAKE_USER_OFF" if shield.alert else "FAKE_USER_ON",
+            )
+        action = characters.active_action(obj)
+        layout.menu(
+            "LISSOM_MT_actions",
+            text=action.name if action else "No Action",
+            icon="ACTION",
+            translate=False,
+        )
+        if bake.is_baked(action) and characters.is_character(obj):
+            layout.operator("lissom.return_to_source", icon="LOOP_BACK")
+        elif problems.ends_early(obj, context.scene):
+            layout.operator("lissom.loop_action", icon="FILE_REFRESH")
+        if (progress := live.progress(obj)) is not None:
+            layout.progress(factor=progress, text="Updating")
+
+
+class LISSOM_PT_status(Panel):
+    """Show anything that needs attention"""
+
+    bl_label = "Status"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = _POPOVER_UNITS
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        obj = characters.armature_in(context)
+        found = problems.of(obj) if obj and characters.is_character(obj) else []
+        for sentence in found:
+            widgets.paragraph(layout, sentence, "ERROR", width=_POPOVER_UNITS * 22)
+        if not found:
+            layout.label(text="No known problems", icon="CHECKMARK")
+
+
+CLASSES = (LISSOM_PT_header, LISSOM_PT_status)

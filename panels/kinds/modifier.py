@@ -1,0 +1,68 @@
+"""The settings of a Modifier layer."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...addon.blender import stack
+from ...addon.layers import targets
+from ...addon.layers.targets import Target
+from .. import widgets
+from ..base import RowList
+
+ICON = "MODIFIER"
+_CHANNEL_ICONS = {"TRANSLATION": "CON_LOCLIKE", "ROTATION": "CON_ROTLIKE", "SCALE": "CON_SIZELIKE"}
+_AMOUNT_LABELS = {"TRANSLATION": "% of Leg", "ROTATION": "Degrees", "SCALE": "Change %"}
+
+
+class LISSOM_UL_operations(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        name = item.bone or "No Bone" if item.target == "BONE" else Target[item.target].value
+        axis = item.bone_axis if item.space == "BONE" else item.axis.title()
+        label = layout.row()
+        label.active = item.enabled
+        label.label(text=f"{name}, {axis}", icon=_CHANNEL_ICONS[item.channel], translate=False)
+        layout.prop(item, "enabled", text="")
+
+
+def draw(layout: UILayout, settings: Any) -> None:
+    widgets.properties(layout, settings, "trigger", "length", "output_scale")
+    if body := widgets.section(layout, "curves", "Curves", closed=False):
+        widgets.editable_list(body, "LISSOM_UL_names", settings, "curves", rows=2)
+        if named := stack.item_at(settings.curves, settings.curves_index):
+            widgets.curve(body, named.shape)
+    body = widgets.section(layout, "operations", "Operations")
+    if body and (
+        operation := widgets.editable_list(
+            body, "LISSOM_UL_operations", settings, "operations", rows=4, can_copy=True
+        )
+    ):
+        _operation(body, settings, operation)
+
+
+def draw_advanced(layout: UILayout, settings: Any) -> None:
+    widgets.parameter(layout, settings, "scale_parameter", "Scale By")
+    column = layout.column(align=True)
+    column.prop(settings, "amount_variation", text="Vary Amount")
+    column.prop(settings, "length_variation", text="Vary Length")
+    column.prop(settings, "seed")
+
+
+def _operation(layout: UILayout, settings: Any, operation: Any) -> None:
+    column = layout.column()
+    column.prop(operation, "target")
+    if operation.target == "BONE":
+        widgets.bone(column, operation, "bone")
+    elif targets.has_sides(Target[operation.target]):
+        column.prop(operation, "side")
+    widgets.properties(
+        column, operation, "channel", "space", "bone_axis" if operation.space == "BONE" else "axis"
+    )
+    column.prop(operation, "amount", text=_AMOUNT_LABELS[operation.channel])
+    if operation.channel == "SCALE":
+        column.prop(operation, "keep_volume")
+    column.prop_search(operation, "curve", settings, "curves", icon="FCURVE")
+    widgets.properties(layout, operation, "delay", "length", "output_scale", align=True)
+
+
+CLASSES = (LISSOM_UL_operations,)

@@ -1,0 +1,86 @@
+"""Pieces of interface that several panels use."""
+
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import UILayout
+
+from ..addon.blender import curve_widget, stack
+from .base import RowList
+
+_LETTER_WIDTH = 6.3  # pixels at a scale of 1
+_MARGINS = 85
+
+
+class LISSOM_UL_names(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        layout.prop(item, "name", text="", emboss=False)
+
+
+def paragraph(
+    layout: UILayout, text: str, icon: Any = "INFO", *, width: float | None = None
+) -> None:
+    """A label does not wrap, so the text is broken into lines that fit the sidebar."""
+    context: Any = bpy.context
+    width = width or context.region.width / context.preferences.system.ui_scale
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(
+        textwrap.wrap(text, max(12, int((width - _MARGINS) / _LETTER_WIDTH)))
+    ):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def warnings(layout: UILayout, sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        paragraph(layout.box(), sentence, "ERROR")
+
+
+def section(layout: UILayout, key: str, title: str, *, closed: bool = True) -> Any | None:
+    """A part that folds away. Returns its layout while it is open."""
+    header, body = layout.panel(f"lissom_{key}", default_closed=closed)
+    header.label(text=title)
+    return body
+
+
+def properties(layout: UILayout, group: Any, *names: str, align: bool = False) -> None:
+    column = layout.column(align=align)
+    for name in names:
+        column.prop(group, name)
+
+
+def parameter(layout: UILayout, group: Any, name: str, text: str) -> None:
+    layout.prop_search(group, name, group.id_data.lissom, "parameters", text=text, icon="DRIVER")
+
+
+def bone(layout: UILayout, group: Any, name: str, text: str | None = None) -> None:
+    layout.prop_search(group, name, group.id_data.data, "bones", text=text)
+
+
+def editable_list(
+    layout: UILayout, list_type: str, owner: Any, name: str, *, rows: int, can_copy: bool = False
+) -> Any | None:
+    """A list with its buttons. Returns the active entry."""
+    row = layout.row()
+    row.template_list(list_type, name, owner, name, owner, f"{name}_index", rows=rows)
+    buttons = row.column(align=True)
+    edits: dict[str, Any] = {"ADD": "ADD", "REMOVE": "REMOVE"} | (
+        {"DUPLICATE": "DUPLICATE"} if can_copy else {}
+    )
+    for edit, icon in edits.items():
+        button = buttons.operator("lissom.edit_list", text="", icon=icon)
+        button.path, button.edit = owner.path_from_id(name), edit
+    return stack.item_at(getattr(owner, name), getattr(owner, f"{name}_index"))
+
+
+def curve(layout: UILayout, stored: Any) -> None:
+    column = layout.column()
+    column.use_property_split = False
+    if node := curve_widget.node_for(stored):
+        column.template_curve_mapping(node, "mapping")
+    column.operator("lissom.curve_from_fcurve", icon="FCURVE")
+
+
+CLASSES = (LISSOM_UL_names,)

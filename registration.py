@@ -1,0 +1,29 @@
+"""Puts the interface on top of the engine, and takes both away again."""
+
+from contextlib import ExitStack
+
+import bpy
+
+from . import operators, panels
+from .addon import cli
+from .addon.blender import engine
+
+_registered = ExitStack()
+
+
+def register() -> None:
+    unregister()
+    engine.start()
+    _registered.callback(engine.stop)
+    for cls in (*operators.CLASSES, *panels.CLASSES):
+        bpy.utils.register_class(cls)
+        _registered.callback(bpy.utils.unregister_class, cls)
+    command = bpy.utils.register_cli_command("lissom", cli.main)
+    _registered.callback(bpy.utils.unregister_cli_command, command)
+
+
+def unregister() -> None:
+    _registered.close()
+
+
+engine.before_exit.append(unregister)

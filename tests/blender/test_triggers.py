@@ -1,0 +1,95 @@
+"""Triggers: where they are stored, their markers, and finding landings."""
+
+import bpy
+import pytest
+
+import lissom
+from lissom.addon.blender import handlers, triggers, versions
+from lissom.addon.blender.demo import landing
+from support import data, scenes
+
+
+def frames(obj):
+    return sorted(trigger.frame for trigger in triggers.stored(obj))
+
+
+def test_timing_belongs_to_the_clip(runner):
+    run = runner.animation_data.action
+    lissom.add_trigger(runner, "land", 7)
+    versions.assign(runner, bpy.data.actions.new("Walk"))
+    assert frames(runner) == []
+    versions.assign(runner, run)
+    assert frames(runner) == [7]
+
+
+def test_a_first_key_does_not_lose_the_triggers(scene):
+    obj = scenes.standing()
+    bpy.ops.lissom.add_preset(preset="light_land")
+    obj.lissom.layers[0].keyframe_insert("weight")
+    lissom.refresh()
+    assert [trigger.frame for trigger in obj.animation_data.action.lissom.triggers] == [1]
+
+
+def test_markers_show_move_copy_and_delete_triggers(runner, scene):
+    markers = scene.timeline_markers
+    markers.new("The animator's own", frame=3)
+    for frame in (10, 20.25):
+        lissom.add_trigger(runner, "land", frame, strength=0.5)
+    assert [(marker.name, marker.frame) for marker in markers][1:] == [
+        ("◆ land", 10),
+        ("◆ land", 20),
+    ]
+    markers[2].frame = 5
+    handlers.tick()
+    assert frames(runner) == [5.25, 10]
+    markers.new("◆ land", frame=40)
+    handlers.tick()
+    assert frames(runner) == [5.25, 10, 40]
+    markers.remove(markers[1])
+    handlers.tick()
+    assert frames(runner) == [5.25, 40]
+    markers[1].name = "◆ oops"
+    triggers.stored(runner)[1].strength = 2
+    handlers.tick()
+    triggers.stored(runner)[1].frame = 50
+    handlers.tick()
+    assert sorted((marker.frame, marker.name) for marker in markers)[1:] == [
+        (5, "◆ land"),
+        (50, "◆ land"),
+    ]
+    lissom.remove_all(runner)
+    assert markers.keys() == ["The animator's own"]
+
+
+def test_landings_are_found_once_and_steps_are_not_landings(scene):
+    obj = landing.build()
+    bpy.ops.lissom.remove_trigger()
+    for _ in range(2):
+        bpy.ops.lissom.add_triggers_at_landings()
+    assert frames(obj) == [landing.TOUCHDOWN]
+
+
+@pytest.mark.slow
+def test_landings_in_motion_capture():
+    obj = scenes.open_data("mocap/cmu_01_01_jumps.bvh")
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = 2, 2752
+    lissom.set_up_character(obj)
+    bpy.ops.lissom.add_triggers_at_landings(air_time=0.2)
+    assert len(frames(obj)) >= 3
+    for frame in map(int, frames(obj)):
+        heights = []
+        for moment in (frame - 15, frame):
+            scene.frame_set(moment)
+            heights.append(
+                min(obj.pose.bones[f"{side}ToeBase"].head.z for side in ("Left", "Right"))
+            )
+        assert heights[0] > heights[1] + 0.3
+
+
+@pytest.mark.slow
+def test_a_walk_has_no_landings():
+    obj = scenes.open_data(data.LIBRARY, "Walk_Loop")
+    lissom.set_up_character(obj)
+    bpy.ops.lissom.add_triggers_at_landings()
+    assert frames(obj) == []

@@ -1,0 +1,1 @@
+"""Helpers for the tests: scenes to start from, and measurements of what Blender evaluates."""
