@@ -64,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
         type=float,
         default=[],
         metavar="SECONDS",
-        help="fire at this time into the clip; can be repeated (default: at its landings, or its start)",
+        help="fire at this time into the clip; can be repeated (default: its landings or start)",
     )
     apply.add_argument("--out", required=True, help=_OUT_HELP)
 

@@ -24,7 +24,7 @@ def paragraph(
 ) -> None:
     """A label does not wrap, so the text is broken into lines that fit the sidebar."""
     context: Any = bpy.context
-    width = width or context.region.width / context.preferences.system.ui_scale
+    width = width or float(context.region.width / context.preferences.system.ui_scale)
     column = layout.column(align=True)
     column.scale_y = 0.8
     for number, line in enumerate(

@@ -36,7 +36,7 @@ class ActionReader:
 
     def __init__(self, action: Action | None, slot: Slot) -> None:
         self.action, self.slot = action, slot
-        self._curves = versions.fcurves(action, slot) if action else ()
+        self._curves: Any = versions.fcurves(action, slot) if action else ()
         key = (action.session_uid if action else 0, slot.handle if slot else 0)
         if key not in _read:
             _read[key] = _read_all(self._curves)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import bpy
-from bpy.types import Action, Context, Scene
+from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from . import versions
@@ -21,7 +21,7 @@ def among(objects: Iterable[Any]) -> list[Character]:
     return [obj for obj in objects if is_character(obj)]
 
 
-def armature_in(context: Context) -> Character | None:
+def armature_in(context: Any) -> Character | None:
     """The active armature, or the one that the active object belongs to."""
     obj = context.view_layer.objects.active if context.view_layer else None
     while obj and obj.type != "ARMATURE":

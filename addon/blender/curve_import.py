@@ -20,8 +20,9 @@ def channels(action: Action) -> dict[str, FCurve]:
     """The curves that have a shape, by a name to choose them with."""
     slots = versions.slots(action)
     return {
-        f"{slot.name_display + ': ' if len(slots) > 1 else ''}{curve.data_path}[{curve.array_index}]": curve
+        f"{prefix}{curve.data_path}[{curve.array_index}]": curve
         for slot in slots
+        for prefix in [f"{slot.name_display}: " if len(slots) > 1 else ""]
         for curve in versions.fcurves(action, slot)
         if len(curve.keyframe_points) > 1
     }

@@ -20,7 +20,7 @@ class MeshGround:
     def __init__(self, vertices: Floats, triangles: Any) -> None:
         self.digest = fingerprint.digest(vertices.tobytes(), triangles.tobytes())
         self._shape = vertices, triangles
-        self._tree: BVHTree | None = None
+        self._tree: Any = None
 
     def cast(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
         vertices, triangles = self._shape
@@ -44,14 +44,14 @@ class MeshGround:
 
 def of_collection(collection: Collection, scene: Scene, walker: Character) -> MeshGround | str:
     """The ground, or a sentence on why there is none."""
-    view_layer = scene.view_layers[0]
+    view_layer: Any = scene.view_layers[0]
     view_layer.update()
     vertices, triangles, count = [], [], 0
     for obj in collection.all_objects:
         if obj.type != "MESH" or obj.find_armature() or walker in dependencies.closure(obj):
             continue
         if dependencies.animated_paths(obj):
-            return f"The ground '{obj.name}' is animated, and feet can only be planted on still ground."
+            return f"The ground '{obj.name}' is animated, and feet need still ground."
         evaluated: Any = obj.evaluated_get(view_layer.depsgraph)
         mesh = evaluated.data
         corners = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)

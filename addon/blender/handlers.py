@@ -34,7 +34,8 @@ def sync_views() -> None:
     """Exchange edits with the curve widget and the timeline's markers."""
     if not bpy.app.background:
         curve_widget.sync(bpy.context)
-    if scene := bpy.context.scene:
+    scene: Any = bpy.context.scene
+    if scene:
         markers.sync(scene)
 
 
@@ -76,7 +77,7 @@ def _wake() -> None:
 
 
 def _redraw() -> None:
-    manager = bpy.context.window_manager
+    manager: Any = bpy.context.window_manager
     for window in manager.windows if manager else ():
         for area in window.screen.areas:
             if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):

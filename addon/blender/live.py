@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import bpy
 import numpy as np
@@ -216,7 +217,7 @@ def _show_one_frame(obj: Character, problem: Problem, frame: float) -> None:
 
 
 def _is_playing() -> bool:
-    manager = bpy.context.window_manager
+    manager: Any = bpy.context.window_manager
     return (
         any(window.screen.is_animation_playing for window in manager.windows) if manager else False
     )

@@ -54,7 +54,7 @@ def _wanted(scene: Scene) -> list[tuple[str, int, Character, int]]:
 def _take_edits(
     wanted: list[tuple[str, int, Character, int]], actual: list[tuple[str, int]]
 ) -> None:
-    """Among markers of one name, those that left a frame are matched in order to those that came."""
+    """Among markers of one name, match those that left a frame, in order, to those that came."""
     came: dict[str, list[int]] = defaultdict(list)
     for label, frame in actual:
         came[label].append(frame)

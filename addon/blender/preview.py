@@ -123,7 +123,7 @@ def _leave_scenes(collection: Any, stand_in: Any) -> None:
 
 
 def _is_own(obj: Character, collection: Any) -> bool:
-    """A duplicate starts out pointing at its original's preview, and an override at a linked one."""
+    """A duplicate starts out with its original's preview, and an override with a linked one."""
     if collection.library or collection.override_library:
         return False
     others = (other for other in characters.among(bpy.data.objects) if other != obj)
@@ -146,7 +146,8 @@ def _tracks(names: Sequence[str], frames: Floats, difference: Pose) -> Iterator[
         "scale": padded.scale,
     }
     for name, values in keyed.items():
-        for column in np.flatnonzero(np.abs(values - values[0]).max(axis=(0, 2)) > 1e-7):
+        moving = np.abs(values - values[0]).max(axis=(0, 2)) > 1e-7
+        for column in map(int, np.flatnonzero(moving)):
             yield from action_writer.bone_tracks(names[column], name, frames, values[:, column])
 
 

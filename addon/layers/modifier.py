@@ -61,7 +61,7 @@ class Operation:
     )
     amount: float = setting(
         -15.0,
-        "Set the change where the curve is at 1: degrees, percent of leg length, or percent of size",
+        "Set the change where the curve is at 1: degrees, or percent of leg length or of size",
         limits=(-3600, 3600),
         slider=(-90, 90),
     )

@@ -111,7 +111,7 @@ class _PlantSolver(Solver):
     def _locked(self, feet: Feet) -> Feet:
         if not self._settings.lock:
             return feet
-        slip = feet.slip * self._settings.lock
+        slip: Floats = feet.slip * self._settings.lock
         now = lerp(slip[:, :, 0], slip[:, :, 1], smoothstep(feet.swing)[..., None])
         footprints = feet.footprints - slip + now[:, :, None]
         return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
@@ -126,7 +126,8 @@ class _PlantSolver(Solver):
     def _given_way(self, feet: Feet, balls: Floats) -> Feet:
         """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""
         size, up = self._body.size, self._body.up
-        drop = np.maximum((feet.ball - balls) @ up, 0.0) * (length(feet.ball - balls) > 1e-9 * size)
+        gap = feet.ball - balls
+        drop = np.where(length(gap) > 1e-9 * size, np.maximum(gap @ up, 0.0), 0.0)
         room = np.maximum(feet.lift - _CLEARANCE * size, 0.0)
         sink = np.minimum(room * -np.expm1(-drop / (_GIVE * size)), drop)
         return replace(feet, ball=feet.ball - sink[..., None] * up, lift=feet.lift - sink)

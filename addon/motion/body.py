@@ -170,9 +170,9 @@ def anatomical(skeleton: Skeleton, markup: Markup) -> Skeleton:
         first, lower, end = (index.get(n, NONE) for n in (chain.first, chain.middle, chain.end))
         if first == NONE:
             continue
-        if chain.role is Role.LEG and NONE not in (lower, end) and not skeleton.path(lower, end):
-            if lower not in skeleton.below([end]):
-                parents[end] = lower
+        has_foot = chain.role is Role.LEG and NONE not in (lower, end)
+        if has_foot and not (skeleton.path(lower, end) or skeleton.path(end, lower)):
+            parents[end] = lower
         if skeleton.connected[first] or not spine or skeleton.path(first, spine[-1]):
             continue
         if chain.role is Role.LEG and len(spine) > 1 and parents[first] == spine[0]:

@@ -36,7 +36,7 @@ def plant(body: Body, pose: Pose, feet: Feet, travel: Floats, softness: float) -
                 softness,
             )
             joints = [leg.upper, leg.lower, leg.tip]
-            pose.rotation[np.ix_(rows[own], joints)] = part.rotation[:, joints]
+            pose.rotation[rows[own, None], joints] = part.rotation[:, joints]
 
 
 def drop_to_reach(body: Body, pose: Pose, feet: Feet, softness: float) -> Floats:

@@ -74,7 +74,7 @@ class Skeleton:
             return tails
         # The second bone of a branch is about as long as the first; later ones taper.
         is_second = [p != NONE and len(self.children[parents[p]]) > 1 for p in parents]
-        onward = steps * np.where(is_second, 1.0, 0.4)[:, None]
+        onward = np.where(np.array(is_second)[:, None], steps, 0.4 * steps)
         local = matrices.apply_to_vectors(np.swapaxes(self.rest_matrices, -1, -2), onward)
         return np.where(steps.any(axis=1, keepdims=True), local, tails)
 

@@ -49,7 +49,8 @@ def test_any_way_to_a_frame_gives_the_same_pose(kind, runner, tmp_path):
         bpy.context.scene.frame_set(100)
         rig = bpy.data.objects["Mannequin"]
         assert not hasattr(rig, "lissom")
-        print("POSE", json.dumps([[list(r) for r in rig.matrix_world @ b.matrix] for b in rig.pose.bones]))
+        posed = [rig.matrix_world @ bone.matrix for bone in rig.pose.bones]
+        print("POSE", json.dumps([list(map(list, matrix)) for matrix in posed]))
     """)
     assert_same(np.array(json.loads(printed.split("POSE")[1].splitlines()[0])), played)
 

@@ -69,8 +69,22 @@ def test_slopes_and_stairs(runner, name):
         resting = [clearance[stance, leg].max() < SOLE + 0.005 for stance in stances]
         assert np.mean(resting) >= (0.5 if name == "stairs" else 1)  # toes may be on the next step
         assert max(np.ptp(points[stance, leg, 2]) for stance in stances) < 0.005
-    assert np.abs(np.diff(points[:, :2, 2], 2, axis=0)).max() < 0.12  # no pop at an edge
     assert live.status(runner).foot_error < 0.005
+
+
+def test_a_foot_crosses_the_edge_of_a_step_without_a_pop():
+    """A jump keeps its size at any frame rate, and smooth motion shrinks with the frame."""
+    steps = []
+    for fps in (60, 240):
+        scenes.reset(fps=fps, last=2 * fps)
+        obj = scenes.runner()
+        forward, height = np.array(PROFILES["stairs"]).T
+        climb = 7.2 * (height[-1] - height[1]) / (forward[-1] - forward[1])
+        scenes.key(obj, "location", {1: (0, 0, -0.15), 2 * fps + 1: (0, 0, climb - 0.15)})
+        plant(obj, ground="MESHES", collection=scenes.ground_from_profile(PROFILES["stairs"]))
+        heights = places(play(obj, range(1, 2 * fps + 1), scenes.BALLS))[..., 2]
+        steps.append(np.abs(np.diff(heights, axis=0)).max())
+    assert steps[1] < 0.35 * steps[0]
 
 
 def test_feet_tilt_with_a_slope(scene):

@@ -10,7 +10,8 @@ from lissom.addon.blender.demo import anatomy
 from . import processes, scenes
 
 _MIXAMO = {
-    "hips": "Hips", "spine": "Spine", "spine.001": "Spine1", "chest": "Spine2", "neck": "Neck", "head": "Head",
+    "hips": "Hips", "spine": "Spine", "spine.001": "Spine1", "chest": "Spine2",
+    "neck": "Neck", "head": "Head",
     "shoulder": "Shoulder", "upper_arm": "Arm", "forearm": "ForeArm", "hand": "Hand",
     "thigh": "UpLeg", "shin": "Leg", "foot": "Foot", "toe": "ToeBase",
 }  # fmt: skip

@@ -1,1 +1,6 @@
 """The sample character and its scenes, all built from code."""
+
+from . import landing
+
+# Each fills the current scene, which should be empty.
+SAMPLES = {"landing": landing.build}

@@ -90,7 +90,8 @@ def material(name: str, color: tuple[float, ...]) -> Any:
         found = bpy.data.materials.new(name)
         if found.node_tree is None:
             found.use_nodes = True
-        shader = next(node for node in found.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+        tree: Any = found.node_tree
+        shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
         found.diffuse_color = shader.inputs["Base Color"].default_value = color
     return found
 

@@ -12,17 +12,17 @@ CYCLE_SECONDS = 2 / 3
 TOE_OFF = 0.3
 
 _BALL_HEIGHT = 0.025
-# Phase; then the ball of the foot's lead over the hips and its lift in metres, and the heel's rise in degrees.
+# Phase; the ball's lead over the hips and its lift, in metres; the heel's rise in degrees.
 _FOOT = np.array([
     (0.00, 0.32, 0.00, 4), (0.08, 0.128, 0.00, 1), (0.16, -0.064, 0.00, 7), (0.30, -0.40, 0.00, 55),
-    (0.42, -0.60, 0.19, 92), (0.56, -0.46, 0.30, 98), (0.70, -0.04, 0.20, 55), (0.85, 0.38, 0.11, 10),
-    (0.94, 0.42, 0.045, 0),
+    (0.42, -0.60, 0.19, 92), (0.56, -0.46, 0.30, 98), (0.70, -0.04, 0.20, 55),
+    (0.85, 0.38, 0.11, 10), (0.94, 0.42, 0.045, 0),
 ])  # fmt: skip
 _PITCH, _ROLL, _YAW = np.eye(3)  # armature axes; a positive pitch leans forward
 
 
 def pose_at(body: Body, phase: Floats, travelled: Floats, jump: Floats) -> Pose:
-    """`travelled` is how far the root has come and `jump` how high the body is lifted, in metres."""
+    """`travelled` is how far the root has come and `jump` how high the body is, in metres."""
     skeleton, index = body.skeleton, body.skeleton.index
     pose = skeleton.rest[np.zeros(len(phase), dtype=int)]
 
@@ -89,7 +89,7 @@ def _place_feet(body: Body, pose: Pose, phase: Floats, travelled: Floats, jump: 
 def _foot(phase: Floats) -> Floats:
     """A closed cubic through the table, with the stance held exactly on the ground."""
     lap = np.array([1.0, 0, 0, 0])
-    table = np.vstack([_FOOT[-1:] - lap, _FOOT, _FOOT[:2] + lap])
+    table = np.vstack([_FOOT[-1:] - lap, _FOOT, _FOOT[:2] + lap]).astype(float)
     knots, values = table[:, 0], table[:, 1:]
     slopes = np.gradient(values, knots, axis=0)
     before, after, share = bracket(knots, phase)

@@ -1,6 +1,7 @@
 """The mannequin's mesh: rounded shapes lofted along its bones."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,22 +10,42 @@ from .anatomy import BONES, BoneSpec
 
 # A profile's rows: place along the axis, half width, half depth, and shift forward or up.
 _TORSO = [
-    (0.84, 0.03, 0.03, 0), (0.87, 0.095, 0.075, 0), (0.93, 0.15, 0.1, -0.008), (0.99, 0.155, 0.105, -0.008),
-    (1.06, 0.135, 0.092, 0), (1.13, 0.128, 0.088, 0.004), (1.2, 0.14, 0.098, 0.008), (1.29, 0.162, 0.116, 0.012),
-    (1.37, 0.172, 0.118, 0.01), (1.44, 0.17, 0.095, -0.002), (1.485, 0.125, 0.068, -0.01), (1.52, 0.05, 0.045, -0.012),
-]  # fmt: skip
+    (0.84, 0.03, 0.03, 0),
+    (0.87, 0.095, 0.075, 0),
+    (0.93, 0.15, 0.1, -0.008),
+    (0.99, 0.155, 0.105, -0.008),
+    (1.06, 0.135, 0.092, 0),
+    (1.13, 0.128, 0.088, 0.004),
+    (1.2, 0.14, 0.098, 0.008),
+    (1.29, 0.162, 0.116, 0.012),
+    (1.37, 0.172, 0.118, 0.01),
+    (1.44, 0.17, 0.095, -0.002),
+    (1.485, 0.125, 0.068, -0.01),
+    (1.52, 0.05, 0.045, -0.012),
+]
 _HEAD = [
-    (1.565, 0.02, 0.02, 0.06), (1.585, 0.048, 0.052, 0.04), (1.63, 0.068, 0.084, 0.018), (1.69, 0.078, 0.098, 0.008),
-    (1.74, 0.076, 0.094, 0.004), (1.78, 0.054, 0.068, 0.002), (1.8, 0.015, 0.02, 0),
-]  # fmt: skip
+    (1.565, 0.02, 0.02, 0.06),
+    (1.585, 0.048, 0.052, 0.04),
+    (1.63, 0.068, 0.084, 0.018),
+    (1.69, 0.078, 0.098, 0.008),
+    (1.74, 0.076, 0.094, 0.004),
+    (1.78, 0.054, 0.068, 0.002),
+    (1.8, 0.015, 0.02, 0),
+]
 _VISOR = [
     (1.672, 0.05, 0.04, 0.05),
     (1.68, 0.07, 0.058, 0.054),
     (1.71, 0.072, 0.058, 0.054),
     (1.718, 0.05, 0.04, 0.05),
 ]
-_FOOT = [(-0.075, 0.015, 0.015, 0.03), (-0.06, 0.033, 0.034, 0.034), (-0.01, 0.037, 0.042, 0.042),
-         (0.06, 0.044, 0.031, 0.031), (0.125, 0.047, 0.022, 0.022), (0.135, 0.03, 0.014, 0.022)]  # fmt: skip
+_FOOT = [
+    (-0.075, 0.015, 0.015, 0.03),
+    (-0.06, 0.033, 0.034, 0.034),
+    (-0.01, 0.037, 0.042, 0.042),
+    (0.06, 0.044, 0.031, 0.031),
+    (0.125, 0.047, 0.022, 0.022),
+    (0.135, 0.03, 0.014, 0.022),
+]
 _TOE = [
     (0.118, 0.03, 0.014, 0.021),
     (0.13, 0.046, 0.021, 0.021),
@@ -82,7 +103,7 @@ class Skin:
         self.weights += [{bone: 1.0} for _ in range(len(self.vertices) - first)]
         rings = (first + np.arange(len(profile) * _SIDES).reshape(-1, _SIDES)).tolist()
         faces = [rings[0][::-1], rings[-1]]
-        for low, high in zip(rings, rings[1:], strict=False):
+        for low, high in pairwise(rings):
             faces += [[low[i - 1], low[i], high[i], high[i - 1]] for i in range(_SIDES)]
         self.faces += faces
         self.materials += [material] * len(faces)
@@ -102,7 +123,7 @@ def build() -> Skin:
             skin.loft(head, up, forward, ball * _BALL_JOINTS[part], bone.name, ACCENT)
         if part in ("foot", "toe"):
             skin.loft(
-                head * [1, 0, 0],
+                head * np.eye(3)[0],
                 forward,
                 up,
                 np.array(_FOOT if part == "foot" else _TOE),
@@ -111,11 +132,11 @@ def build() -> Skin:
         elif part == "hand":
             _along(skin, bone, np.array(_PALM), up)
         elif part in _LIMBS or (".0" in bone.name and bone.name.endswith((".L", ".R"))):
-            radii = np.array(_LIMBS.get(part, _DIGIT))
+            radii = np.array(_LIMBS.get(part, _DIGIT), dtype=float)
             _along(
                 skin,
                 bone,
-                np.column_stack([radii, radii[:, 1], 0 * radii[:, 1]]),
+                np.column_stack([radii, radii[:, 1], np.zeros(len(radii))]),
                 np.array(bone.z_axis, dtype=float),
             )
     return skin

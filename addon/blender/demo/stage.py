@@ -35,7 +35,8 @@ def light(scene: Scene) -> None:
     world: Any = bpy.data.worlds.new("Sky")
     if world.node_tree is None:
         world.use_nodes = True
-    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    tree: Any = world.node_tree
+    background = next(node for node in tree.nodes if node.type == "BACKGROUND")
     world.color = (0.2, 0.23, 0.28)
     background.inputs["Color"].default_value = (*world.color, 1)
     scene.world = world

@@ -15,9 +15,15 @@ from . import edits, naming, transfer
 
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 INSERTABLE: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-# A stored setting cannot be keyed, can be overridden, and refreshes the preview.
-STORED: dict[str, Any] = {"options": set(), "override": OVERRIDABLE, "update": edits.on_update}
 HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": OVERRIDABLE}
+
+
+def stored(**changes: Any) -> dict[str, Any]:
+    """A stored setting cannot be keyed, can be overridden, and refreshes the preview."""
+    return {"options": set(), "override": OVERRIDABLE, "update": edits.on_update} | changes
+
+
+STORED, KEYABLE = stored(), stored(options={"ANIMATABLE"})
 
 _SUBTYPES: dict[Unit, dict[str, Any]] = {
     Unit.SECONDS: {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE", "step": 1},
@@ -88,12 +94,12 @@ def _properties(entry: Setting) -> dict[str, Any]:
     # The last known name lets a warning say what was deleted, and a rename be followed.
     remembered = {transfer.memory_of(entry): props.StringProperty(**HIDDEN)}
     if about.refers in _POINTERS:
-        options = STORED | {"update": _remembering(entry)}
+        options = stored(update=_remembering(entry))
         return {
             entry.name: props.PointerProperty(type=_POINTERS[about.refers], **text, **options)
         } | remembered
     if about.defines:
-        options = STORED | {"update": _renaming(entry, about.defines)}
+        options = stored(update=_renaming(entry, about.defines))
         return {
             entry.name: props.StringProperty(default=entry.default, **text, **options)
         } | remembered
@@ -104,9 +110,8 @@ def _value_property(entry: Setting, common: dict[str, Any]) -> Any:
     about, default = entry.about, entry.default
     if entry.container is frozenset:
         items = enum_items(entry.type, flags=True)
-        return props.EnumProperty(
-            items=items, default={d.name for d in default}, **common | {"options": {"ENUM_FLAG"}}
-        )
+        common["options"] = {"ENUM_FLAG"}
+        return props.EnumProperty(items=items, default={d.name for d in default}, **common)
     if issubclass(entry.type, Enum):
         return props.EnumProperty(items=enum_items(entry.type), default=default.name, **common)
     if entry.type is bool:

@@ -9,7 +9,7 @@ from ...layers import KINDS
 from ...layers.layer import Layer
 from ...layers.mask import Mask
 from . import naming, transfer
-from .generated import HIDDEN, OVERRIDABLE, STORED, group_for, stable_number
+from .generated import HIDDEN, KEYABLE, OVERRIDABLE, STORED, group_for, stable_number, stored
 
 KIND_ITEMS: list[Any] = [
     (name, kind.label, kind.description, stable_number(name)) for name, kind in KINDS.items()
@@ -22,7 +22,7 @@ def _keep_name_unique(layer: Any, _context: Any) -> None:
 
 class LayerProperties(PropertyGroup):
     name: StringProperty(
-        name="Name", description="Name the layer", **STORED | {"update": _keep_name_unique}
+        name="Name", description="Name the layer", **stored(update=_keep_name_unique)
     )
     id: StringProperty(**HIDDEN)
     kind: EnumProperty(name="Kind", items=KIND_ITEMS, default="modifier", **HIDDEN)
@@ -33,7 +33,7 @@ class LayerProperties(PropertyGroup):
         min=0.0,
         max=1.0,
         subtype="FACTOR",
-        **STORED | {"options": {"ANIMATABLE"}},
+        **KEYABLE,
     )
     weight_parameter: StringProperty(
         name="Weight Parameter", description="Multiply the weight by a parameter", **STORED

@@ -7,7 +7,7 @@ from bpy.types import PropertyGroup
 
 from ...motion.markup import Chain, Direction, Markup, Role, Side
 from . import edits, naming
-from .generated import HIDDEN, INSERTABLE, STORED, enum_items
+from .generated import HIDDEN, INSERTABLE, STORED, enum_items, stored
 
 CHAIN_BONES = ("first", "middle", "end", "last")
 
@@ -18,7 +18,7 @@ def _settle_doubt(group: Any, _context: Any) -> None:
     edits.notify(group.id_data)
 
 
-_CHOSEN = STORED | {"update": _settle_doubt}
+_CHOSEN = stored(update=_settle_doubt)
 
 
 class ChainProperties(PropertyGroup):
@@ -76,7 +76,7 @@ class MarkupProperties(PropertyGroup):
     )
     size: FloatProperty(
         name="Leg Length",
-        description="Scale the distances of every layer to this length from hip to ankle, in the armature's own units",
+        description="Scale every layer's distances to this length from hip to ankle, in bone units",
         default=1.0,
         min=1e-6,
         precision=3,
@@ -100,10 +100,10 @@ class MarkupProperties(PropertyGroup):
         self.forward, self.up, self.doubt = markup.forward.name, markup.up.name, markup.doubt
         self.chains.clear()
         for chain in markup.chains:
-            stored = naming.append(self.chains)
-            stored.role, stored.side = chain.role.name, chain.side.name
+            entry = naming.append(self.chains)
+            entry.role, entry.side = chain.role.name, chain.side.name
             for name in (*CHAIN_BONES, "doubt"):
-                setattr(stored, name, getattr(chain, name))
+                setattr(entry, name, getattr(chain, name))
 
 
 CLASSES = (ChainProperties, MarkupProperties)

@@ -14,7 +14,7 @@ from bpy.types import Action, PropertyGroup
 
 from ...layers.schema import Refers
 from . import edits, naming, transfer
-from .generated import HIDDEN, INSERTABLE, STORED
+from .generated import HIDDEN, INSERTABLE, KEYABLE, STORED, stored
 
 
 class TriggerProperties(PropertyGroup):
@@ -61,12 +61,12 @@ class ParameterProperties(PropertyGroup):
     name: StringProperty(
         name="Name",
         description="Name the parameter, for layers to choose it by",
-        **STORED | {"update": _follow_rename},
+        **stored(update=_follow_rename),
     )
     value: FloatProperty(
         name="Value",
         description="Set or key the number that layers read",
-        **STORED | {"options": {"ANIMATABLE"}},
+        **KEYABLE,
     )
     last_name: StringProperty(**HIDDEN)
 

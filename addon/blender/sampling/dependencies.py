@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import ID, FCurve, Object
+from bpy.types import ID, Object
 
 from .. import preview
 from ..action_reader import ActionReader
@@ -11,7 +11,7 @@ from ..action_reader import ActionReader
 _TARGET_SLOTS = ("target", "pole_target", "space_object")
 
 
-def drivers_of(owner: Any) -> list[FCurve]:
+def drivers_of(owner: Any) -> list[Any]:
     animation = owner.animation_data
     return [curve for curve in animation.drivers if not curve.mute] if animation else []
 

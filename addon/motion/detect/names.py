@@ -1,12 +1,15 @@
 """What bone names suggest."""
 
 import re
+from itertools import pairwise
 
 from ..markup import Side
 
 _HINTS = {
-    "upper": {"thigh", "upleg", "upperleg", "femur", "upperarm", "uparm", "humerus", "shldr", "upper"},
-    "lower": {"shin", "calf", "knee", "lowerleg", "loleg", "forearm", "lowerarm", "loarm", "elbow", "lower"},
+    "upper": {"thigh", "upleg", "upperleg", "femur",
+              "upperarm", "uparm", "humerus", "shldr", "upper"},
+    "lower": {"shin", "calf", "knee", "lowerleg", "loleg",
+              "forearm", "lowerarm", "loarm", "elbow", "lower"},
     "end": {"foot", "ankle", "hand", "wrist", "paw"},
     "girdle": {"clavicle", "collar", "scapula", "hipjoint", "buttock", "pelvis"},
     "leg": {"leg", "thigh", "upleg", "upperleg", "shin", "calf", "knee", "foot", "ankle", "toe"},
@@ -31,7 +34,7 @@ def words(name: str) -> list[str]:
 
 def hints(name: str) -> frozenset[str]:
     single = words(name)
-    terms = {*single, *(a + b for a, b in zip(single, single[1:], strict=False))}
+    terms = {*single, *(a + b for a, b in pairwise(single))}
     return frozenset(hint for hint, known in _HINTS.items() if terms & known)
 
 

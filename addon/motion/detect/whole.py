@@ -77,7 +77,8 @@ def _hang(figure: Figure, pair: Pair) -> Floats:
 
 def _is_folded(figure: Figure, hind: Pair, fore: Pair) -> bool:
     """Whether the legs run along the spine, as in files that lay every chain on one axis."""
-    return _hang(figure, hind) @ unit(_sockets(figure, fore) - _sockets(figure, hind)) > 0.8
+    spine = unit(_sockets(figure, fore) - _sockets(figure, hind))
+    return float(_hang(figure, hind) @ spine) > 0.8
 
 
 def _without_limbs(figure: Figure) -> Markup:
@@ -157,9 +158,9 @@ class _Creature:
         """Legs are the pairs that reach the ground which the hind pair stands on."""
         figure, hind, fore = self.figure, self.hind, self.fore
         down = _hang(figure, hind)
-        if fore is None and not _is_named(figure, hind, "leg"):
-            if down @ figure.world[2] > -0.3 or _is_named(figure, hind, "arm"):
-                return [], [hind]
+        may_be_arms = down @ figure.world[2] > -0.3 or _is_named(figure, hind, "arm")
+        if fore is None and may_be_arms and not _is_named(figure, hind, "leg"):
+            return [], [hind]
         down = Direction.nearest(down - 0.5 * figure.world[2]).vector
         drop = float((_tips(figure, hind) - _sockets(figure, hind)) @ down)
         spread = 0.2 * float(figure.reach[hind.paths[0][0]])
@@ -189,8 +190,8 @@ class _Creature:
         # Forward if the first path is the right limb. Each clue then votes on that.
         guess = Direction.nearest(cross(up.vector, across) + 1e-9 * np.roll(up.vector, 1)).vector
         shape = float(unit(body) @ guess) if self.on_all_fours and self.fore else self._toes(guess)
-        sides = [names.side(figure.skeleton.names[path[second]]) for path in hind.paths]
-        named = {(Side.RIGHT, Side.LEFT): 1.0, (Side.LEFT, Side.RIGHT): -1.0}.get((*sides,), 0.0)
+        one, other = (names.side(figure.skeleton.names[path[second]]) for path in hind.paths)
+        named = {(Side.RIGHT, Side.LEFT): 1.0, (Side.LEFT, Side.RIGHT): -1.0}.get((one, other), 0.0)
         vote = shape + 0.3 * named - 0.05 * float(figure.world[1] @ guess)
         doubt = ""
         if abs(vote) < 0.15:

@@ -32,7 +32,7 @@ class _Move:
 
 
 class Follower:
-    """Works out the channels for the given rows of a sample. `before` and `after` hold those rows."""
+    """Works out the channels for some rows of a sample. `before` and `after` hold those rows."""
 
     def __init__(
         self,
@@ -92,11 +92,10 @@ class Follower:
             return self._with_leader(bone)  # trust the rig to bring it to its joint
         links = [link for link in links if link.effect in _COPIES or link in aims]
         inherited = self._move(parent)
-        if inherited.matches(inherited) and all(
-            inherited.matches(self._move(k.target)) for k in links
-        ):
-            if inherited.joint == NONE or rig.bones[bone].inherit_rotation:
-                return inherited
+        moves = [inherited, *(self._move(link.target) for link in links)]
+        turns_along = inherited.joint == NONE or rig.bones[bone].inherit_rotation
+        if turns_along and all(map(inherited.matches, moves)):
+            return inherited
         own = self._sample.channels[self._rows, bone]
         unconstrained = parent_space(rig, bone, self._was(parent)).place(own)
         carried = parent_space(rig, bone, self._now(parent)).place(own)

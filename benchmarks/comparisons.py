@@ -1,0 +1,83 @@
+"""The measurements that every kind of rig goes through. `build` makes a character in a new file."""
+
+import contextlib
+import io
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from timing import Figure, medians, play, seconds
+
+import lissom
+from lissom.addon.blender import live
+
+Build = Callable[[int], Any]
+
+
+def new_scene(frames: int) -> Any:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.render.fps, scene.frame_start, scene.frame_end = 30, 1, frames
+    return scene
+
+
+def playback(name: str, build: Build, frames: int) -> Figure:
+    obj = build(frames)
+
+    def trial(is_live: bool) -> float:
+        obj.lissom.live = is_live
+        lissom.refresh()
+        play()
+        return seconds(play) / frames
+
+    bare, layered = medians(9, lambda: trial(False), lambda: trial(True))
+    moved = sum(bool(bone.constraints) for bone in obj.pose.bones)
+    return Figure(
+        f"{name}: playback with {moved} bones moved, against the bare rig",
+        f"{layered / bare:.2f} times ({1000 * layered:.2f} against {1000 * bare:.2f} ms a frame)",
+        "at most 2 times",
+    )
+
+
+def edit(name: str, build: Build, frames: int, change: Callable[[Any], None], goal: str) -> Figure:
+    """From a changed setting to the evaluated pose, through the same step as the timer takes."""
+    obj = build(frames)
+    lissom.refresh()
+    live.advance(60)
+
+    def job() -> None:
+        change(obj)
+        live.advance(60)
+        bpy.context.view_layer.update()
+
+    (taken,) = medians(21, lambda: seconds(job))
+    return Figure(f"{name}: slider to pose, {frames} frames", f"{1000 * taken:.0f} ms", goal)
+
+
+def cold_bake(name: str, build: Build, frames: int, goal: str) -> Figure:
+    """Lissom starts with nothing cached. Blender bakes the same rig with no layers at all."""
+
+    def ours() -> float:
+        obj = build(frames)
+        live.forget()
+        return seconds(lambda: lissom.bake_action(obj))
+
+    def blenders() -> float:
+        lissom.remove_all(build(frames))
+        with contextlib.redirect_stdout(io.StringIO()):
+            return seconds(
+                lambda: bpy.ops.nla.bake(
+                    frame_start=1,
+                    frame_end=frames,
+                    only_selected=False,
+                    visual_keying=True,
+                    bake_types={"POSE"},
+                )
+            )
+
+    own, other = medians(5, ours, blenders)
+    return Figure(
+        f"{name}: cold bake of {frames:,} frames, against `nla.bake`",
+        f"{other / own:.1f} times as fast ({own:.2f} against {other:.2f} s)",
+        goal,
+    )

@@ -1,0 +1,19 @@
+"""Prints the figures of docs/figures.md: `python tools/dev.py benchmark [NAME]...`"""
+
+import platform
+import sys
+
+import bpy
+import landing
+
+import lissom
+
+SUITES = {"landing": landing}
+
+if __name__ == "__main__":
+    lissom.register()
+    print(f"Blender {bpy.app.version_string}, Python {platform.python_version()}\n")
+    print("| Measure | Result | Goal |\n|---|---|---|")
+    for name in sys.argv[1:] or SUITES:
+        for figure in SUITES[name].figures():
+            print(f"| {figure.name} | {figure.measured} | {figure.goal} |", flush=True)
