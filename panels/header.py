@@ -12,8 +12,24 @@ _POPOVER_UNITS = 16
 
 
 class LISSOM_PT_header(SidebarPanel):
-    bl_label = "Lissom"
-    bl_options = {"HIDE_HEADER"}
+    bl_label = ""  # a panel with no header at all would put this tab before Blender's own
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        obj = characters.armature_in(context)
+        layout.label(text=obj.name if obj else "Lissom", translate=False)
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        obj = characters.armature_in(context)
+        if obj is None or characters.obstacle(obj) or not characters.is_character(obj):
+            return
+        layout.emboss = "NORMAL"
+        row = layout.row(align=True)
+        row.prop(obj.lissom, "live", toggle=True, icon="HIDE_OFF" if obj.lissom.live else "HIDE_ON")
+        icon = "ERROR" if problems.of(obj) else "FAKE_USER_ON"
+        row.popover("LISSOM_PT_status", text="", icon=icon)
+        layout.separator()
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -22,23 +38,9 @@ class LISSOM_PT_header(SidebarPanel):
             widgets.paragraph(layout, "Select an armature, or try Lissom on the mannequin.")
             layout.operator("lissom.add_demo_character", icon="OUTLINER_OB_ARMATURE")
             return
-        row = layout.row()
-        row.label(text=obj.name, icon="OUTLINER_OB_ARMATURE", translate=False)
         if reason := characters.obstacle(obj):
             widgets.paragraph(layout, reason)
             return
-        if characters.is_character(obj):
-            buttons = row.row(align=True)
-            buttons.prop(
-                obj.lissom, "live", toggle=True, icon="HIDE_OFF" if obj.lissom.live else "HIDE_ON"
-            )
-            shield = buttons.row(align=True)
-            shield.alert = bool(problems.of(obj))
-            shield.popover(
-                "LISSOM_PT_status",
-                text="",
-                icon="FAKE_USER_OFF" if shield.alert else "FAKE_USER_ON",
-            )
         action = characters.active_action(obj)
         layout.menu(
             "LISSOM_MT_actions",

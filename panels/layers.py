@@ -6,6 +6,7 @@ from bpy.types import UILayout
 
 from ..addon.blender import characters, problems, stack
 from ..addon.blender.characters import Character
+from ..addon.motion.masks import Part
 from . import kinds, widgets
 from .base import ArmaturePanel, RowList
 
@@ -79,7 +80,8 @@ def _mask(layout: UILayout, mask: Any) -> None:
     if mask.region == "PARTS":
         grid = layout.grid_flow(row_major=True, columns=2, align=True)
         grid.use_property_split = False
-        grid.props_enum(mask, "parts")
+        for part in Part:
+            grid.prop_enum(mask, "parts", part.name)
     elif mask.region == "BONES":
         widgets.editable_list(layout, "LISSOM_UL_mask_bones", mask, "bones", rows=2)
         layout.operator("lissom.mask_selected_bones", icon="RESTRICT_SELECT_OFF")

@@ -27,12 +27,13 @@ class LISSOM_MT_add(Menu):
         for categories in (*_COLUMNS[:-1], (*_COLUMNS[-1], *others)):
             column = row.column()
             for category in categories:
+                if category != categories[0]:
+                    column.separator()
                 column.label(text=category, icon="PRESET")
                 for entry in (entry for entry in entries if entry.category == category):
                     column.operator(
                         "lissom.add_preset", text=entry.name, translate=False
                     ).preset = entry.key
-                column.separator()
         column = row.column()
         column.label(text="Blank Layer", icon="ADD")
         for name, kind in KINDS.items():

@@ -27,7 +27,8 @@ class MeshGround:
         self._tree = self._tree or BVHTree.FromPolygons(
             vertices.tolist(), triangles.tolist(), all_triangles=True
         )
-        rays, which = np.unique(np.hstack([origins, directions]), axis=0, return_inverse=True)
+        asked = np.hstack([origins, directions]).round(6)  # most are repeats, but for rounding
+        rays, which = np.unique(asked, axis=0, return_inverse=True)
         hits = np.array([self._first_floor(self._tree, ray[:3], ray[3:]) for ray in rays.tolist()])
         hits = hits.reshape(-1, 4)[which.ravel()]
         return hits[:, 0], hits[:, 1:]

@@ -97,12 +97,12 @@ class _PlantSolver(Solver):
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings
-        feet, pose = self._locked(block.feet), block.pose.copy()
+        pose = block.pose.copy()
+        feet = self._locked(self._given_way(block.feet, body.balls(pose)))
         if self._terrain:
             forward = rotations.rotate(body.axes(pose, block.travel), np.array([0.0, 1.0, 0.0]))
             feet, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
             self._raise_hips(pose, rise * settings.hips)
-        feet = self._given_way(feet, body.balls(pose))
         if (drop := footing.drop_to_reach(body, pose, feet, settings.softness / 100)).any():
             self._raise_hips(pose, -drop * settings.hips)
         footing.plant(body, pose, feet, block.travel, settings.softness / 100)

@@ -175,7 +175,11 @@ def _base(body: Body, pose: Pose, placement: Floats) -> Floats:
 
 
 def _leaps(times: Floats, climb: Floats) -> Flags:
-    airborne = np.abs(climb) > _LEAPING
+    airborne = np.abs(climb).round(3) > _LEAPING
+    for first, last in runs(airborne):
+        # Gravity would change the speed: a steady climb is a slope, or a lift.
+        span, speeds = times[last] - times[first], climb[first : last + 1]
+        airborne[first : last + 1] = span < 0.5 or np.ptp(speeds) > _LEAPING * span
     for first, last in runs(~airborne):
         if first > 0 and last + 1 < len(times) and times[last] - times[first] < 0.5:
             airborne[first : last + 1] = climb[first - 1] > 0 > climb[last + 1]  # the apex

@@ -76,11 +76,16 @@ LINEAR = Curve((Point(0.0, 0.0), Point(1.0, 1.0)))
 
 def fit(x: Floats, y: Floats, tolerance: float, most_points: int = 64) -> Curve:
     """A curve with few points that stays within `tolerance` of the samples, if it can."""
-    chosen = {0, len(x) - 1}
-    while True:
-        curve = Curve(tuple(Point(float(x[i]), float(y[i])) for i in sorted(chosen)))
-        error = np.abs(curve(x) - y)
-        error[list(chosen)] = 0.0
-        if error.max() <= tolerance or len(chosen) >= most_points:
-            return curve
+
+    def through(samples: set[int]) -> Curve:
+        return Curve(tuple(Point(float(x[i]), float(y[i])) for i in sorted(samples)))
+
+    ends, most_points = {0, len(x) - 1}, min(most_points, len(x))
+    chosen = set(ends)
+    while (error := np.abs(through(chosen)(x) - y)).max() > tolerance and len(chosen) < most_points:
+        error[list(chosen)] = -1.0
         chosen.add(int(np.argmax(error)))
+    for spare in sorted(chosen - ends):  # later points make some of the earlier ones needless
+        if np.abs(through(chosen - {spare})(x) - y).max() <= tolerance:
+            chosen.remove(spare)
+    return through(chosen)

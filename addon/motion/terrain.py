@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import Floats, dot, length, lerp, smoothstep, unit
+from .arrays import Floats, dot, flatten, length, lerp, smoothstep, unit
 from .body import Body, Limb
 from .feet import Feet
 from .world import Ground
 
 # Leg lengths ahead of the ball of the foot at which the ground is felt: ball, heel and toes.
 _PROBES = np.array([0.0, -0.17, 0.06])
+_WAYPOINTS = np.linspace(0.0, 1.0, 13)  # from one footprint to the next
 _STEEPEST = np.radians(45)
 _HIPS_BLUR = 0.03  # leg lengths over which the hips pass from one foot's level to another's
 
@@ -32,16 +33,18 @@ class Terrain:
         """
         up = self.body.up
         soles = np.array([self._sole(leg) for leg in self.body.legs])
-        here = -feet.lift[..., None, None] * up
-        spots = feet.ball[:, :, None] + np.concatenate([feet.footprints, here], axis=2)
-        rises, normals = self._feel(spots - soles[:, None, None] * up, placement, forward)
-        left, next_, below = np.moveaxis(rises, 2, 0)
+        # These spots stay put for a whole swing, so what is felt there cannot change abruptly.
+        way = lerp(feet.footprints[:, :, :1], feet.footprints[:, :, 1:], _WAYPOINTS[:, None])
+        spots = feet.ball[:, :, None] + way - soles[:, None, None] * up
+        rises, normals = self._feel(spots, placement, forward)
+        left, next_ = rises[..., 0], rises[..., -1]
         # Step up early and down late, to clear the edge.
         ease = np.where(
             next_ > left, smoothstep(feet.swing, 0, 0.7), smoothstep(feet.swing, 0.3, 1)
         )
-        rise = np.maximum(lerp(left, next_, ease), below - np.maximum(feet.lift, 0.0))
-        normal = lerp(normals[:, :, 0], normals[:, :, 1], smoothstep(feet.swing)[..., None])
+        rise = lerp(left, next_, ease)
+        rise += self._clearance(feet, way, rises - rise[..., None])
+        normal = lerp(normals[:, :, 0], normals[:, :, -1], smoothstep(feet.swing)[..., None])
         turn = rotations.scaled(rotations.between(up, normal), np.array(tilt))
         fitted = replace(
             feet,
@@ -52,6 +55,14 @@ class Terrain:
         lowest = level.min(axis=1, keepdims=True)
         blurred = np.average(level, axis=1, weights=np.exp(lowest - level))
         return fitted, blurred * _HIPS_BLUR * self.body.size
+
+    def _clearance(self, feet: Feet, way: Floats, heights: Floats) -> Floats:
+        """How much higher a swinging foot must go to pass over what lies on its way."""
+        across = flatten(way, self.body.up)
+        spacing = length(across[:, :, 1] - across[:, :, 0])[..., None]
+        needed = heights - np.maximum(length(across) - spacing, 0.0)
+        in_the_air = smoothstep(np.minimum(feet.swing, 1.0 - feet.swing), 0.0, 0.1)
+        return np.maximum(needed.max(axis=-1) - np.maximum(feet.lift, 0.0), 0.0) * in_the_air
 
     def _feel(self, spots: Floats, placement: Floats, forward: Floats) -> tuple[Floats, Floats]:
         """How far a foot at each spot (samples, legs, spots, 3) must rise, and the slope there."""

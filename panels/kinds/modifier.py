@@ -12,6 +12,7 @@ from ..base import RowList
 
 ICON = "MODIFIER"
 _CHANNEL_ICONS = {"TRANSLATION": "CON_LOCLIKE", "ROTATION": "CON_ROTLIKE", "SCALE": "CON_SIZELIKE"}
+_TURNS = {"Right": "Pitch", "Forward": "Roll", "Up": "Yaw"}
 _AMOUNT_LABELS = {"TRANSLATION": "% of Leg", "ROTATION": "Degrees", "SCALE": "Change %"}
 
 
@@ -19,6 +20,7 @@ class LISSOM_UL_operations(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
         name = item.bone or "No Bone" if item.target == "BONE" else Target[item.target].value
         axis = item.bone_axis if item.space == "BONE" else item.axis.title()
+        axis = _TURNS.get(axis, axis) if item.channel == "ROTATION" else axis
         label = layout.row()
         label.active = item.enabled
         label.label(text=f"{name}, {axis}", icon=_CHANNEL_ICONS[item.channel], translate=False)

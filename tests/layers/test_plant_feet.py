@@ -87,6 +87,18 @@ def test_a_foot_crosses_the_edge_of_a_step_without_a_pop():
     assert steps[1] < 0.35 * steps[0]
 
 
+def test_a_foot_swings_over_an_obstacle(runner):
+    bare = places(play(runner, FRAMES, scenes.BALLS))
+    stops = sorted(-bare[s.start, leg, 1] for leg in (0, 1) for s in stances_of(bare)[leg])
+    start = 0.5 * (stops[2] + stops[3]) - 0.15
+    profile = [(-3, 0), (start, 0), (start, 0.45), (start + 0.3, 0.45), (start + 0.3, 0), (20, 0)]
+    plant(runner, ground="MESHES", collection=scenes.ground_from_profile(profile))
+    balls = places(play(runner, np.arange(1, 80, 0.25), scenes.BALLS)).reshape(-1, 3)
+    above = balls[np.abs(-balls[:, 1] - start - 0.15) < 0.15]
+    assert len(above) > 4
+    assert above[:, 2].min() > 0.45
+
+
 def test_feet_tilt_with_a_slope(scene):
     obj = scenes.standing()
     rest = play(obj, [1], ["foot.L"])

@@ -35,6 +35,7 @@ def start(module, story):
             with bpy.context.temp_override(window=window(), area=view(), region=region("WINDOW")):
                 next(steps)
         except StopIteration:
+            print(story, "ended")
             _leave(0)
         except Exception:
             traceback.print_exc()
@@ -77,7 +78,9 @@ def until(condition, what):
 
 def open_sidebar():
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.name == "Cube"])
-    view().spaces.active.show_region_ui = True
+    space = view().spaces.active
+    space.show_region_ui, space.overlay.show_floor = True, False
+    bpy.context.preferences.system.viewport_aa = "OFF"  # without a graphics card, drawing is slow
     yield from settle()
     region("UI").active_panel_category = "Lissom"
     yield from settle()

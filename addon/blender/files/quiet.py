@@ -1,10 +1,11 @@
 """Keeps the chatter of Blender's importers and exporters off the command line."""
 
 import ctypes
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 
 import bpy
 
@@ -21,7 +22,8 @@ def silenced() -> Iterator[None]:
         for descriptor in saved:
             os.dup2(sink.fileno(), descriptor)
     try:
-        yield
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
     finally:
         _flush()
         for descriptor, copy in saved.items():

@@ -50,10 +50,18 @@ def stable_number(name: str) -> int:
 
 
 class CurvePointProperties(PropertyGroup):
-    x: props.FloatProperty(name="Time", min=0.0, max=1.0, **STORED)
-    y: props.FloatProperty(name="Value", min=-100.0, max=100.0, **STORED)
+    x: props.FloatProperty(
+        name="Time", description="Place the point in time", min=0.0, max=1.0, **STORED
+    )
+    y: props.FloatProperty(
+        name="Value", description="Set the height of the point", min=-100.0, max=100.0, **STORED
+    )
     handle: props.EnumProperty(
-        name="Handle", items=enum_items(Handle), default="AUTO_CLAMPED", **STORED
+        name="Handle",
+        description="Shape the curve at the point",
+        items=enum_items(Handle),
+        default="AUTO_CLAMPED",
+        **STORED,
     )
 
 

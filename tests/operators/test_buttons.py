@@ -1,0 +1,99 @@
+"""The operators that no other test reaches, and what they all promise."""
+
+import bpy
+import pytest
+
+import lissom
+from lissom import operators
+from lissom.addon.blender import presets
+from support import measure, scenes
+from support.measure import assert_same, play
+
+FRAMES = range(1, 60, 3)
+
+
+def test_a_disabled_button_says_why(scene):
+    for cls in operators.CLASSES:
+        button = getattr(bpy.ops.lissom, cls.bl_idname.removeprefix("lissom."))
+        if cls.bl_idname != "lissom.add_demo_character":
+            with pytest.raises(RuntimeError, match="Select an armature"):
+                button()
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".bvh"])
+def test_export_leaves_the_scene_as_it_was(scene, suffix, tmp_path):
+    obj = lissom.add_demo_character()
+    scene.frame_set(9)
+    bpy.ops.lissom.add_preset(preset="heavy_land")
+    obj.pose.bones["head"].scale = (2, 2, 2)
+    lissom.refresh()
+    before, pose = measure.file_state(), measure.pose(obj)
+    bpy.ops.lissom.export(filepath=str(tmp_path / f"out{suffix}"))
+    assert [path.name for path in tmp_path.iterdir()] == [f"out{suffix}"]
+    assert measure.file_state() == before
+    assert (bpy.context.object, bpy.context.scene) == (obj, scene)
+    assert_same(measure.pose(obj), pose)
+
+
+def test_return_to_source_undoes_a_bake_even_after_reopening(runner, tmp_path):
+    bare = play(runner, FRAMES)
+    bpy.ops.lissom.add_preset(preset="squash_and_stretch")
+    previewed = play(runner, FRAMES)
+    bpy.ops.lissom.bake()
+    with pytest.raises(RuntimeError, match="a bake already"):
+        bpy.ops.lissom.bake()
+    play(runner, [4])
+    scenes.reopen(tmp_path / "baked.blend")
+    bpy.ops.lissom.return_to_source()
+    assert_same(play(bpy.context.object, FRAMES), previewed)
+    bpy.context.object.lissom.live = False
+    assert_same(play(bpy.context.object, FRAMES), bare)
+    assert "Run Baked" in bpy.data.actions
+
+
+def test_a_stack_is_shared_through_a_file(runner, tmp_path):
+    for preset in ("heavy_land", "rifle_recoil"):
+        bpy.ops.lissom.add_preset(preset=preset)
+    layer = runner.lissom.layers[1]
+    layer.mask.region, layer.weight_parameter = "UPPER_BODY", "Aim Amount"
+    lissom.add_parameter(runner, "Aim Amount", 0.6)
+    expected = play(runner, FRAMES)
+    bpy.ops.lissom.export_preset(filepath=str(tmp_path / "mine"), scope="STACK")
+    scenes.reset()
+    other = scenes.runner("Other")
+    bpy.ops.lissom.load_preset(filepath=str(tmp_path / "mine.json"))
+    assert_same(play(other, FRAMES), expected)
+
+
+def test_a_saved_preset_joins_the_menu_and_is_not_replaced_unasked(runner):
+    bpy.ops.lissom.add_layer(kind="modifier")
+    runner.lissom.layers[0].modifier.length = 2.5
+    bpy.ops.lissom.save_preset(name="../My Dip")
+    try:
+        with pytest.raises(RuntimeError, match="already"):
+            bpy.ops.lissom.save_preset(name="../My Dip")
+        (own,) = [entry for entry in presets.catalog() if entry.category == "My Presets"]
+        assert own.name == "../My Dip"
+        assert lissom.add_preset(runner, own.key)[0].modifier.length == 2.5
+    finally:
+        (presets.user_folder() / "my_dip.json").unlink()
+
+
+def test_a_damaged_preset_changes_nothing(runner, tmp_path):
+    text = (presets.presets.BUILT_IN / "heavy_land.json").read_text()
+    (tmp_path / "bad.json").write_text(text.replace('"plant_feet"', '"plant_hands"'))
+    before = measure.file_state()
+    with pytest.raises(RuntimeError, match=r"layers\[1\].kind must be one of"):
+        bpy.ops.lissom.load_preset(filepath=str(tmp_path / "bad.json"))
+    assert measure.file_state() == before
+
+
+def test_list_buttons(runner):
+    bpy.ops.lissom.add_layer(kind="modifier")
+    settings = runner.lissom.layers[0].modifier
+    settings.operations[0].amount = 7
+    for edit in ("DUPLICATE", "ADD", "ADD", "REMOVE"):
+        bpy.ops.lissom.edit_list(path="lissom.layers[0].modifier.operations", edit=edit)
+    assert [operation.amount for operation in settings.operations] == [7, 7, -15]
+    with pytest.raises(RuntimeError, match="not one of the character's lists"):
+        bpy.ops.lissom.edit_list(path="pose.bones", edit="REMOVE")

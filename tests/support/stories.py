@@ -1,0 +1,134 @@
+"""What an animator does in the window. See `window` for how these run."""
+
+import bpy
+import numpy as np
+
+import lissom
+from lissom.addon.blender import live, problems
+from lissom.addon.layers import KINDS
+
+from . import measure, recipes, scenes, window
+from .window import click, in_sidebar, settle, until
+
+# Pixels from the top left of the sidebar.
+ADD_LAYER, HEAVY_LAND, CURVE_PEAK, VIEWPORT = (120, 146), (-212, 169), (56, 524), (-100, 400)
+
+
+def solved():
+    yield from settle()
+    yield from until(lambda: not live.is_pending(), "the preview")
+
+
+def dip(obj):
+    return -np.array(obj.pose.bones["hips"].head - obj.data.bones["hips"].head_local)[2]
+
+
+def deepest_while_playing(obj):
+    scene, dips = bpy.context.scene, {}
+    assert window.window().screen.is_animation_playing
+    yield from until(
+        lambda: dips.update({scene.frame_current: dip(obj)}) or dips.keys() >= {5, 6},
+        "playback to reach the dip",
+    )
+    return max(dips.values())
+
+
+def the_main_job():
+    yield from window.open_sidebar()
+    obj, scene = scenes.standing(), bpy.context.scene
+    scene.frame_end = 9
+    yield from settle()
+
+    # Three clicks: Add Layer, Heavy Land, and play.
+    yield from click(in_sidebar(*ADD_LAYER))
+    yield from click(in_sidebar(*HEAVY_LAND))
+    yield from window.press("SPACE", in_sidebar(*VIEWPORT))
+    yield from solved()
+    assert obj.lissom.layers.keys() == ["Heavy Land", "Plant Feet"]
+    full = yield from deepest_while_playing(obj)
+    assert full > 0.2
+
+    obj.lissom.layers[0].modifier.output_scale = 0.5
+    yield from solved()
+    half = yield from deepest_while_playing(obj)
+    assert abs(half / full - 0.5) < 0.03
+
+    # The motion must follow before the button is let go.
+    peak, higher = in_sidebar(*CURVE_PEAK), in_sidebar(CURVE_PEAK[0], CURVE_PEAK[1] - 25)
+    yield from window.move(peak)
+    yield from window.event("LEFTMOUSE", "PRESS", peak)
+    yield from window.move(higher)
+    yield from solved()
+    assert (yield from deepest_while_playing(obj)) > 1.15 * half
+    yield from window.event("LEFTMOUSE", "RELEASE", higher)
+    yield from window.press("SPACE", in_sidebar(*VIEWPORT))
+    yield from solved()
+    dragged = measure.play(obj, range(1, 10))
+
+    bpy.ops.lissom.bake("INVOKE_DEFAULT")
+    yield from until(lambda: not obj.lissom.live, "the bake")
+    measure.assert_same(measure.play(obj, range(1, 10)), dragged)
+
+
+def every_panel_draws():
+    drawn = set()
+
+    def noting(draw):
+        return lambda self, context: (drawn.add(type(self).__name__), draw(self, context))[1]
+
+    panels = [cls for cls in lissom.panels.CLASSES if hasattr(cls, "draw")]
+    for cls, draw in [(cls, cls.draw) for cls in panels]:
+        cls.draw = noting(draw)
+    window.unfold_everything()
+    yield from window.open_sidebar()
+    for kind in KINDS:
+        obj = scenes.runner(kind)
+        yield from settle(2)
+        layer = recipes.build(kind, obj)
+        lissom.add_parameter(obj, "spare")
+        yield from solved()
+        assert problems.of(obj) == []
+        obj.lissom.live = False
+        yield from each_choice(layer.settings)
+    yield from each_choice(layer.mask)
+    for cls in panels:
+        if issubclass(cls, bpy.types.Menu):
+            bpy.ops.wm.call_menu(name=cls.__name__)
+        elif cls.bl_region_type == "HEADER":
+            bpy.ops.wm.call_panel(name=cls.__name__)
+        else:
+            continue
+        yield from settle()
+        yield from window.event("ESC", "PRESS", in_sidebar(*VIEWPORT))
+    assert drawn == {cls.__name__ for cls in panels}
+
+
+def each_choice(group):
+    """Draw with each value of each menu and checkbox, since those decide what else shows."""
+    for entry in group.bl_rna.properties:
+        was = getattr(group, entry.identifier)
+        if entry.type == "COLLECTION" and was and hasattr(was[0], "settings_class"):
+            yield from each_choice(was[0])
+        elif entry.type == "BOOLEAN" or (entry.type == "ENUM" and not entry.is_enum_flag):
+            choices = entry.enum_items.keys() if entry.type == "ENUM" else [not was]
+            for choice in choices if len(choices) < 6 else choices[-6::2]:
+                setattr(group, entry.identifier, choice)
+                yield from settle(1)
+            setattr(group, entry.identifier, was)
+
+
+def escape_stops_a_bake():
+    yield from window.open_sidebar()
+    obj = scenes.runner()
+    lissom.add_preset(obj, "heavy_land")
+    obj.lissom.live = False
+    obj.pose.bones["head"].constraints.new("LIMIT_ROTATION")  # so that each frame is stepped
+    scenes.key(obj, "location", {1: (0, 0, 0), 30_000: (9, 0, 0)})
+    bpy.context.scene.frame_end = 30_000
+    yield from solved()
+    before = measure.file_state()
+    assert bpy.ops.lissom.bake("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from settle()
+    yield from window.press("ESC", in_sidebar(*VIEWPORT))
+    assert not window.window().modal_operators
+    assert measure.file_state() == before
