@@ -53,7 +53,7 @@ def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
         curve = unused.pop((track.path, track.index), None)
         curve = curve or versions.new_fcurve(action, track.path, track.index, track.group)
         kept = inbetweens.changing(track.values)
-        places = np.column_stack([track.frames[kept], track.values[kept]]).astype(np.float32)
+        places = np.array([track.frames[kept], track.values[kept]], dtype=np.float32).T
         points = curve.keyframe_points
         if len(points) != len(places):
             points.clear()

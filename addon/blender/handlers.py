@@ -57,8 +57,8 @@ def unregister() -> None:
     for event, handler in _HANDLERS:
         event.remove(handler)
     edits.listeners.remove(_on_edit)
-    if bpy.app.timers.is_registered(_timer):
-        bpy.app.timers.unregister(_timer)
+    for timer in filter(bpy.app.timers.is_registered, (_timer, _at_once)):
+        bpy.app.timers.unregister(timer)
     live.forget()
 
 
@@ -69,6 +69,11 @@ def _timer() -> float | None:
         # Blender drops a timer that raises, and one fault must not end every preview.
         bpy.app.timers.register(_timer, first_interval=1.0, persistent=True)
         raise
+
+
+def _at_once() -> None:
+    """An extra turn, so that an edit does not wait for the next poll."""
+    tick()
 
 
 def _wake() -> None:
@@ -91,6 +96,8 @@ def _on_edit(owner: Any) -> None:
         if obj == owner or characters.active_action(obj) == owner:
             live.mark_edited(obj)
     _wake()
+    if not bpy.app.background and not bpy.app.timers.is_registered(_at_once):
+        bpy.app.timers.register(_at_once)
 
 
 @handlers.persistent

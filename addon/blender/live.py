@@ -16,7 +16,7 @@ from . import action_reader, characters, preview, solve
 from .characters import Character
 from .solve import Problem, Solution, Solver
 
-_SLOW = 0.08  # seconds: a stack that takes longer shows the current frame first
+_SLOW = 0.25  # seconds: a stack that takes longer shows the current frame first
 
 
 @dataclass(frozen=True)

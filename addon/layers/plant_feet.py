@@ -10,6 +10,7 @@ from ..errors import LissomError
 from ..motion import footing, matrices, rotations
 from ..motion.arrays import Floats, length, lerp, smoothstep
 from ..motion.feet import Feet
+from ..motion.footing import Stance
 from ..motion.pose import Pose
 from ..motion.terrain import Terrain
 from ..motion.world import Floor
@@ -97,15 +98,16 @@ class _PlantSolver(Solver):
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings
-        pose = block.pose.copy()
-        feet = self._locked(self._given_way(block.feet, body.balls(pose)))
+        pose, softness = block.pose.copy(), settings.softness / 100
+        stance = Stance.of(body, pose)
+        forward = rotations.rotate(body.axes(pose, block.travel), np.array([0.0, 1.0, 0.0]))
+        feet = self._locked(self._given_way(block.feet, stance.balls))
         if self._terrain:
-            forward = rotations.rotate(body.axes(pose, block.travel), np.array([0.0, 1.0, 0.0]))
             feet, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
-            self._raise_hips(pose, rise * settings.hips)
-        if (drop := footing.drop_to_reach(body, pose, feet, settings.softness / 100)).any():
-            self._raise_hips(pose, -drop * settings.hips)
-        footing.plant(body, pose, feet, block.travel, settings.softness / 100)
+            stance = self._raise_hips(pose, rise)
+        if (drop := footing.drop_to_reach(body, stance, feet, softness)).any():
+            stance = self._raise_hips(pose, -drop)
+        footing.plant(body, pose, stance, feet, forward, softness)
         return replace(block, pose=pose, feet=feet), None
 
     def _locked(self, feet: Feet) -> Feet:
@@ -116,12 +118,13 @@ class _PlantSolver(Solver):
         footprints = feet.footprints - slip + now[:, :, None]
         return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
 
-    def _raise_hips(self, pose: Pose, rise: Floats) -> None:
-        body = self._body
+    def _raise_hips(self, pose: Pose, rise: Floats) -> Stance:
+        body, rise = self._body, rise * self._settings.hips
         parent = body.skeleton.matrices(pose, [body.skeleton.parents[body.hips]])[:, 0]
         if not body.skeleton.connected[body.hips]:
             shift = matrices.apply_to_vectors(matrices.inverse(parent), rise[:, None] * body.up)
             pose.position[:, body.hips] += shift
+        return Stance.of(body, pose)
 
     def _given_way(self, feet: Feet, balls: Floats) -> Feet:
         """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""

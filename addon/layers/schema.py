@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from ..motion.curves import Curve
@@ -55,7 +55,7 @@ class Setting:
     def label(self) -> str:
         return self.about.label or self.name.replace("_", " ").title()
 
-    @property
+    @cached_property
     def is_group(self) -> bool:
         return is_dataclass(self.type) and self.type is not Curve
 

@@ -16,6 +16,13 @@ def evaluate(controls: Floats, segments: Indices, x: Floats) -> Floats:
     return _cubic(_coefficients(controls[..., 1])[:, segments], share)
 
 
+def outline(controls: Floats, pieces: int) -> Floats:
+    """Points (n, 2) along all the segments, in order."""
+    t = np.arange(pieces)[:, None, None] / pieces
+    points = _cubic(_coefficients(np.swapaxes(controls, 1, 2)), t)  # pieces, x and y, segments
+    return np.vstack([points.transpose(2, 0, 1).reshape(-1, 2), controls[-1, -1]])
+
+
 def _coefficients(values: Floats) -> Floats:
     a, b, c, d = values.T
     return np.array([a, 3 * (b - a), 3 * (a - 2 * b + c), d - a + 3 * (b - c)])

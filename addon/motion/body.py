@@ -70,9 +70,7 @@ class Body:
 
     def balls(self, pose: Pose) -> Floats:
         """Armature-space points (samples, legs, 3)."""
-        found = [self.ball(leg) for leg in self.legs]
-        posed = self.skeleton.matrices(pose, [joint for joint, _ in found])
-        return matrices.apply_to_points(posed, np.array([p for _, p in found]).reshape(-1, 3))
+        return self.skeleton.points(pose, [self.ball(leg) for leg in self.legs])
 
     def bends_forward(self, leg: Limb) -> bool:
         """Whether the knee points forward, as ours do, or back like a dog's elbow."""

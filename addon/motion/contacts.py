@@ -157,10 +157,8 @@ def _balls(body: Body, pose: Pose, times: Floats, at: Floats) -> Floats:
     skeleton, found = body.skeleton, [body.ball(leg) for leg in body.legs]
     joints = sorted({above for joint, _ in found for above in skeleton.lineage(joint)})
     legs = skeleton.rearranged({joint: skeleton.parents[joint] for joint in joints})
-    posed = legs.matrices(
-        pose[:, joints].resample(times, at), [joints.index(joint) for joint, _ in found]
-    )
-    return matrices.apply_to_points(posed, np.array([point for _, point in found]).reshape(-1, 3))
+    marks = [(joints.index(joint), point) for joint, point in found]
+    return legs.points(pose[:, joints].resample(times, at), marks)
 
 
 def _base(body: Body, pose: Pose, placement: Floats) -> Floats:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from . import bezier
-from .arrays import TINY, Floats, bracket, distance, length, unit
+from .arrays import TINY, Floats, distance, length, unit
 
 _AUTO_HANDLE_LENGTH = 1 / 2.5614  # of the way to the neighbour; the widget's own figure
+_PIECES = 256  # for each segment; they stray from it by about a hundred thousandth
 
 
 class Handle(Enum):
@@ -32,11 +33,13 @@ class Curve:
     points: tuple[Point, ...]
 
     def __call__(self, x: Floats) -> Floats:
-        knots = np.array([point.x for point in self.points])
-        segments, _, _ = bracket(knots, x.ravel())
-        return bezier.evaluate(self._controls, segments, x.ravel()).reshape(x.shape)
+        return np.interp(x, *self._outline)
 
     @cached_property
+    def _outline(self) -> Floats:
+        """Rows of x and y: looking a value up is far quicker than solving a cubic for it."""
+        return bezier.outline(self._controls(), _PIECES).T.copy()
+
     def _controls(self) -> Floats:
         knots = np.array([(point.x, point.y) for point in self.points])
         left, right = self._handles(knots)

@@ -1,59 +1,71 @@
 """Bends the legs so that the feet meet their goals."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
-from . import ik, matrices, rotations
+from . import ik, rotations
 from .arrays import Floats, length, smoothstep, unit
 from .body import Body, Limb
 from .feet import Feet
 from .pose import Pose
 from .skeleton import NONE
 
+_HEAD = np.zeros(3)  # of a bone, in its own space
 _MOST_DROP = 0.3  # leg lengths; past that the foot gives up instead
 
 
-def plant(body: Body, pose: Pose, feet: Feet, travel: Floats, softness: float) -> None:
+@dataclass(frozen=True, eq=False)
+class Stance:
+    """Where a pose has its legs: samples by legs, in armature space."""
+
+    hips: Floats
+    knees: Floats
+    ankles: Floats  # the ball, for a leg without a foot
+    balls: Floats
+    rotation: Floats  # of the foot
+
+    @staticmethod
+    def of(body: Body, pose: Pose) -> "Stance":
+        marks: list[tuple[int, Floats]] = []
+        for leg in body.legs:
+            ankle = body.ball(leg) if leg.end == NONE else (leg.end, _HEAD)
+            marks += [(leg.upper, _HEAD), (leg.lower, _HEAD), ankle, body.ball(leg)]
+        places = body.skeleton.points(pose, marks).reshape(len(pose), -1, 4, 3)
+        hips, knees, ankles, balls = np.moveaxis(places, 2, 0)
+        tips = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
+        return Stance(hips, knees, ankles, balls, tips)
+
+    def ankle_goals(self, feet: Feet) -> Floats:
+        turn = rotations.multiply(feet.rotation, rotations.inverse(self.rotation))
+        return feet.ball - rotations.rotate(turn, self.balls - self.ankles)
+
+
+def plant(
+    body: Body, pose: Pose, stance: Stance, feet: Feet, forward: Floats, softness: float
+) -> None:
     """Change `pose` in place. A foot that is already at its goal is not touched."""
-    orientations = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
-    astray = length(body.balls(pose) - feet.ball) > 1e-8 * body.size
-    astray |= rotations.angle(orientations, feet.rotation) > 1e-8
-    rows = np.flatnonzero(astray.any(axis=1))
-    if not len(rows):
-        return
-    axes = body.axes(pose[rows], travel[rows])
-    forward = rotations.rotate(axes, np.array([0.0, 1.0, 0.0]))
+    astray = length(stance.balls - feet.ball) > 1e-8 * body.size
+    astray |= rotations.angle(stance.rotation, feet.rotation) > 1e-8
+    ankles = stance.ankle_goals(feet)
+    # A knee points where its toes do.
+    hints = forward[:, None] + 0.7 * unit(stance.balls - stance.ankles)
     for index, leg in enumerate(body.legs):
-        own = astray[rows, index]
-        if own.any():
-            part, goal = pose[rows[own]], feet[rows[own]]
-            _plant_leg(
-                body,
-                part,
-                leg,
-                goal.ball[:, index],
-                goal.rotation[:, index],
-                forward[own],
-                softness,
-            )
-            joints = [leg.upper, leg.lower, leg.tip]
-            pose.rotation[rows[own, None], joints] = part.rotation[:, joints]
+        rows = np.flatnonzero(astray[:, index])
+        if len(rows):
+            part, joints = pose[rows], [leg.upper, leg.lower, leg.tip]
+            hint = hints[rows, index] * (1.0 if body.bends_forward(leg) else -1.0)
+            goal = _Goal(ankles[rows, index], feet.ball[rows, index], feet.rotation[rows, index])
+            _plant_leg(body, part, leg, goal, hint, softness)
+            pose.rotation[rows[:, None], joints] = part.rotation[:, joints]
 
 
-def drop_to_reach(body: Body, pose: Pose, feet: Feet, softness: float) -> Floats:
+def drop_to_reach(body: Body, stance: Stance, feet: Feet, softness: float) -> Floats:
     """How far the hips must come down for no planted foot to be out of easy reach."""
-    legs = [joint for leg in body.legs for joint in (leg.upper, leg.lower, leg.tip)]
-    hips, knees, ankles = np.moveaxis(
-        matrices.origin(body.skeleton.matrices(pose, legs)).reshape(len(pose), -1, 3, 3), 2, 0
-    )
-    balls = body.balls(pose)
-    has_foot = np.array([leg.end != NONE for leg in body.legs])[:, None]
-    ankles = np.where(has_foot, ankles, balls)
-    tips = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
-    turn = rotations.multiply(feet.rotation, rotations.inverse(tips))
-    wanted = hips - (feet.ball - rotations.rotate(turn, balls - ankles))
-    easy = np.maximum(
-        length(hips - ankles), (length(knees - hips) + length(ankles - knees)) * (1.0 - softness)
-    )
+    wanted = stance.hips - stance.ankle_goals(feet)
+    full = length(stance.knees - stance.hips) + length(stance.ankles - stance.knees)
+    easy = np.maximum(length(stance.hips - stance.ankles), full * (1.0 - softness))
     height = wanted @ body.up
     highest = np.sqrt(np.maximum(easy**2 - length(wanted) ** 2 + height**2, 0.0))
     drop = np.clip(height - highest, 0.0, _MOST_DROP * body.size)
@@ -61,41 +73,27 @@ def drop_to_reach(body: Body, pose: Pose, feet: Feet, softness: float) -> Floats
     return np.where(drop > 1e-7 * body.size, drop, 0.0).max(axis=1)
 
 
+class _Goal(NamedTuple):
+    ankle: Floats
+    ball: Floats
+    rotation: Floats
+
+
 def _plant_leg(
-    body: Body,
-    pose: Pose,
-    leg: Limb,
-    ball: Floats,
-    rotation: Floats,
-    forward: Floats,
-    softness: float,
+    body: Body, pose: Pose, leg: Limb, goal: _Goal, hint: Floats, softness: float
 ) -> None:
-    skeleton = body.skeleton
-    facing = 1.0 if body.bends_forward(leg) else -1.0
-    if leg.end == NONE:
-        ik.reach(skeleton, pose, leg, ball, forward * facing, softness)
-        return
-    turn = rotations.multiply(
-        rotation, rotations.inverse(skeleton.orientations(pose, [leg.end])[:, 0])
-    )
-    foot = _foot_vector(body, pose, leg)
-    hint = (forward + 0.7 * unit(foot)) * facing  # a knee points where its toes do
-    foot = rotations.rotate(turn, foot)
-    joints = [leg.upper, leg.lower]
+    skeleton, ankle, joints = body.skeleton, goal.ankle, [leg.upper, leg.lower]
     original = pose.rotation[:, joints]
     # Under uneven scale a foot changes shape as it turns, which takes a few tries to settle.
+    is_even = np.ptp(pose.scale[:, skeleton.lineage(leg.tip)], axis=-1).max() < 1e-6
     for _ in range(4):
         pose.rotation[:, joints] = original
-        ik.reach(skeleton, pose, leg, ball - foot, hint, softness)
+        ik.reach(skeleton, pose, leg, ankle, hint, softness)
+        if leg.end == NONE:
+            return
         shin = skeleton.orientations(pose, [skeleton.parents[leg.end]])[:, 0]
-        pose.rotation[:, leg.end] = rotations.multiply(rotations.inverse(shin), rotation)
-        assumed, foot = foot, _foot_vector(body, pose, leg)
-        if length(foot - assumed).max() < 1e-6 * body.size:
-            break
-
-
-def _foot_vector(body: Body, pose: Pose, leg: Limb) -> Floats:
-    """From the ankle to the ball of the foot."""
-    joint, point = body.ball(leg)
-    posed = body.skeleton.matrices(pose, [leg.end, joint])
-    return matrices.apply_to_points(posed[:, 1], point) - matrices.origin(posed[:, 0])
+        pose.rotation[:, leg.end] = rotations.multiply(rotations.inverse(shin), goal.rotation)
+        if is_even:
+            return
+        foot = skeleton.points(pose, [(leg.end, _HEAD), body.ball(leg)])
+        ankle = goal.ball - (foot[:, 1] - foot[:, 0])

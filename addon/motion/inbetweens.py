@@ -80,11 +80,12 @@ def rotation_keys(
 
 def changing(values: Floats, tolerance: float = 1e-7) -> Flags:
     """The keys worth writing: a run of equal values needs only its two ends."""
-    level = np.round(values / tolerance)
+    level = np.rint(values / tolerance)
     moves = level[1:] != level[:-1]
-    if not moves.any():
-        return np.arange(len(values)) == 0
-    return np.concatenate([[True], moves[1:] | moves[:-1], [True]])
+    kept = np.ones(len(values), dtype=bool)
+    kept[1:-1] = moves[1:] | moves[:-1]
+    kept[1:] &= moves.any()
+    return kept
 
 
 def _error(a: Pose, b: Pose, size: float) -> Floats:

@@ -8,8 +8,8 @@ from .arrays import TINY, Floats, cross, dot, flatten, length, unit
 
 def compose(position: Floats, rotation: Floats, scale: Floats | None = None) -> Floats:
     m = np.zeros((*rotation.shape[:-1], 4, 4))
-    rotations.to_matrix(rotation, out=m[..., :3, :3])
-    if scale is not None:
+    m[..., :3, :3] = rotations.to_matrix(rotation)
+    if scale is not None and (scale != 1.0).any():
         m[..., :3, :3] *= scale[..., None, :]
     m[..., :3, 3] = position
     m[..., 3, 3] = 1.0

@@ -1,5 +1,7 @@
 """Unit quaternions, stored w, x, y, z. Every function broadcasts over leading axes."""
 
+from functools import cache
+
 import numpy as np
 
 from .arrays import TINY, Floats, bracket, cross, dot, length, unit
@@ -10,14 +12,13 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation that applies `b`, then `a`."""
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    result = np.empty(np.broadcast(a, b).shape)
-    result[..., 0] = aw * bw - ax * bx - ay * by - az * bz
-    result[..., 1] = aw * bx + ax * bw + ay * bz - az * by
-    result[..., 2] = aw * by - ax * bz + ay * bw + az * bx
-    result[..., 3] = aw * bz + ax * by - ay * bx + az * bw
-    return result
+    # As pairs of complex numbers, the product takes a quarter of the array operations.
+    first, second = (np.ascontiguousarray(q, dtype=float).view(complex) for q in (a, b))
+    crossed = first[..., 1:] * second[..., ::-1].conj()
+    result = first[..., :1] * second
+    result[..., 0] -= crossed[..., 0]
+    result[..., 1] += crossed[..., 1]
+    return result.view(float)
 
 
 def inverse(q: Floats) -> Floats:
@@ -96,16 +97,17 @@ def continuous(q: Floats) -> Floats:
     return np.concatenate([q[:1], q[1:] * signs[..., None]])
 
 
-def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
-    w, x, y, z = np.ascontiguousarray(np.moveaxis(q, -1, 0))
-    m = np.empty((*q.shape[:-1], 3, 3)) if out is None else out
-    x2, y2, z2 = x + x, y + y, z + z
-    xx, yy, zz, xy, xz, yz = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2
-    wx, wy, wz = w * x2, w * y2, w * z2
-    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1.0 - yy - zz, xy - wz, xz + wy
-    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1.0 - xx - zz, yz - wx
-    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = xz - wy, yz + wx, 1.0 - xx - yy
-    return m
+def to_matrix(q: Floats) -> Floats:
+    products = np.einsum("...i,...j->...ij", q, q).reshape(-1, 16)
+    return (products @ _matrix_terms()).reshape(*q.shape[:-1], 3, 3)
+
+
+@cache
+def _matrix_terms() -> Floats:
+    """What each product of two components adds to each entry of the matrix: q v q* by terms."""
+    units = np.eye(4)
+    turned = multiply(multiply(units[:, None, None], units[1:]), inverse(units)[:, None])
+    return np.swapaxes(turned[..., 1:], -1, -2).reshape(16, 9)
 
 
 def from_matrix(m: Floats) -> Floats:

@@ -110,10 +110,15 @@ class Skeleton:
         needed, slots = self._ancestry(joints)
         posed = np.empty((len(needed) + 1, len(pose), 4, 4))
         posed[-1] = np.eye(4)
-        local = matrices.compose(*(np.swapaxes(part, 0, 1)[needed] for part in pose.channels))
+        local = matrices.compose(*(part.take(needed, axis=1) for part in pose.channels))
         for slot, joint in enumerate(needed):
-            np.matmul(posed[slots[self.parents[joint]]], local[slot], out=posed[slot])
+            np.matmul(posed[slots[self.parents[joint]]], local[:, slot], out=posed[slot])
         return np.swapaxes(posed[[slots[joint] for joint in joints]], 0, 1)
+
+    def points(self, pose: Pose, marks: Sequence[tuple[int, Floats]]) -> Floats:
+        """Armature-space places (samples, marks, 3) of points given in their joints' spaces."""
+        posed = self.matrices(pose, [joint for joint, _ in marks])
+        return matrices.apply_to_points(posed, np.array([at for _, at in marks]).reshape(-1, 3))
 
     def orientations(self, pose: Pose, joints: Sequence[int]) -> Floats:
         """Armature-space rotations (samples, joints, 4), which take no account of scale."""

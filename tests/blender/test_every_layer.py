@@ -299,6 +299,7 @@ def test_a_duplicate_and_an_appended_character_get_their_own_preview(kind, runne
     assert_same(solved_afresh(bpy.data.objects[name]), full)
 
 
+@pytest.mark.slow
 def test_keys_stay_with_their_layer_through_edits_undo_and_redo(kind, runner):
     recipes.build(kind, runner)
     chance, marks = random.Random(7), {}

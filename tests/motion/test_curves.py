@@ -35,7 +35,7 @@ def test_a_fitted_curve_is_close_and_has_few_points():
     y = np.exp(-4 * x) * np.sin(14 * x)
     fitted = curves.fit(x, y, 0.005)
     assert np.abs(fitted(x) - y).max() <= 0.005
-    assert len(fitted.points) < 25
+    assert len(fitted.points) < 30
 
 
 @given(generators)

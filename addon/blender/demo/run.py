@@ -83,7 +83,8 @@ def _place_feet(body: Body, pose: Pose, phase: Floats, travelled: Floats, jump: 
         feet.rotation[:, column] = rotations.multiply(
             rotations.from_vector(np.radians(heel)[:, None] * _PITCH), at_rest
         )
-    footing.plant(body, pose, feet, still, softness=0.0)
+    forward = np.tile(body.forward, (len(pose), 1))
+    footing.plant(body, pose, footing.Stance.of(body, pose), feet, forward, softness=0.0)
 
 
 def _foot(phase: Floats) -> Floats:
