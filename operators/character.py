@@ -101,7 +101,7 @@ class LISSOM_OT_choose_action(ArmatureOperator):
     bl_idname = "lissom.choose_action"
     bl_label = "Choose Action"
 
-    action: StringProperty(name="Action", search=_search_actions)
+    action: StringProperty(name="Action", description="Play this action", search=_search_actions)
 
     def run(self, context: Context, obj: Character) -> None:
         action, previous = bpy.data.actions.get(self.action), characters.active_action(obj)

@@ -22,7 +22,9 @@ class LISSOM_OT_add_layer(ArmatureOperator):
     bl_idname = "lissom.add_layer"
     bl_label = "Add Layer"
 
-    kind: EnumProperty(name="Kind", items=KIND_ITEMS, default="modifier")
+    kind: EnumProperty(
+        name="Kind", description="Add a layer of this kind", items=KIND_ITEMS, default="modifier"
+    )
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -74,7 +76,7 @@ class LISSOM_OT_move_layer(LayerOperator):
     bl_idname = "lissom.move_layer"
     bl_label = "Move Layer"
 
-    direction: EnumProperty(name="Direction", items=DIRECTIONS)
+    direction: EnumProperty(name="Direction", description="Move it this way", items=DIRECTIONS)
 
     def run(self, context: Context, obj: Character) -> None:
         old = obj.lissom.layers_index

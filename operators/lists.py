@@ -26,7 +26,7 @@ class LISSOM_OT_edit_list(CharacterOperator):
     path: StringProperty(
         name="Path", description="Find the list by this data path from the character"
     )
-    edit: EnumProperty(name="Edit", items=_EDITS)
+    edit: EnumProperty(name="Edit", description="Make this change", items=_EDITS)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:

@@ -68,7 +68,7 @@ class LISSOM_OT_export(LongOperator):
     bl_label = "Export"
     bl_options = {"REGISTER"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH")
+    filepath: StringProperty(name="File", description="Write this file", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.glb;*.gltf;*.fbx;*.bvh", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     file_format: EnumProperty(

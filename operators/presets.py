@@ -58,7 +58,7 @@ class LISSOM_OT_save_preset(LayerOperator):
     name: StringProperty(
         name="Name", description="List the preset under this name", options={"SKIP_SAVE"}
     )
-    scope: EnumProperty(name="Save", items=_SCOPES)
+    scope: EnumProperty(name="Save", description="Choose what the preset holds", items=_SCOPES)
     replace: BoolProperty(
         name="Replace Existing",
         description="Overwrite your preset of the same name",
@@ -90,10 +90,10 @@ class LISSOM_OT_export_preset(LayerOperator):
     bl_label = "Export Preset"
     bl_options = {"REGISTER"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH")
+    filepath: StringProperty(name="File", description="Write this file", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
-    scope: EnumProperty(name="Save", items=_SCOPES)
+    scope: EnumProperty(name="Save", description="Choose what the preset holds", items=_SCOPES)
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.filepath = self.filepath or "preset.json"

@@ -127,7 +127,7 @@ def _environment(name: str, python: str, packages: list[str]) -> Path:
         is_this_one = python == f"{sys.version_info.major}.{sys.version_info.minor}"
         print(f"Installing {name} into {VENVS}", flush=True)
         _uv("venv", "--no-project", "-p", sys.executable if is_this_one else python, VENVS / name)
-    _uv("pip", "install", "--python", _python_in(name), *packages)
+    _uv("pip", "install", "--compile-bytecode", "--python", _python_in(name), *packages)
     return _python_in(name)
 
 

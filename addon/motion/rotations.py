@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import TINY, Floats, bracket, cross, dot, length, unit
 
@@ -13,12 +14,16 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation that applies `b`, then `a`."""
     # As pairs of complex numbers, the product takes a quarter of the array operations.
-    first, second = (np.ascontiguousarray(q, dtype=float).view(complex) for q in (a, b))
+    first, second = _as_complex(a), _as_complex(b)
     crossed = first[..., 1:] * second[..., ::-1].conj()
     result = first[..., :1] * second
     result[..., 0] -= crossed[..., 0]
     result[..., 1] += crossed[..., 1]
     return result.view(float)
+
+
+def _as_complex(q: Floats) -> NDArray[np.complex128]:
+    return np.ascontiguousarray(q, dtype=float).view(np.complex128)
 
 
 def inverse(q: Floats) -> Floats:

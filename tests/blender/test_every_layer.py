@@ -257,10 +257,11 @@ def test_two_overrides_of_one_rig_keep_their_own_layers(kind, runner, tmp_path):
     scene = scenes.reset()
     with bpy.data.libraries.load(str(tmp_path / "rig.blend"), link=True) as (_, wanted):
         wanted.objects = ["Mannequin"]
-    pair = [wanted.objects[0].override_create(remap_local_usages=False) for _ in range(2)]
-    for obj in pair:
-        obj.override_library.is_system_override = False
-        scene.collection.objects.link(obj)
+    scene.collection.objects.link(linked := wanted.objects[0])
+    pair = [
+        linked.override_hierarchy_create(scene, scene.view_layers[0], do_fully_editable=True)
+        for _ in range(2)
+    ]
     bare = play(pair[0], FRAMES)
     recipes.build(kind, pair[0])
     lissom.add_preset(pair[1], "hit_left")

@@ -12,10 +12,12 @@ SAME_CM = SAME_DEGREES = 0.01
 def pose(obj, bones=None):
     """World matrices (bones, 4, 4) as the scene stands."""
     rig = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    chosen = rig.pose.bones if bones is None else [rig.pose.bones[name] for name in bones]
-    return np.array(rig.matrix_world, dtype=float) @ np.array(
-        [bone.matrix for bone in chosen], dtype=float
-    )
+    posed = np.empty((len(rig.pose.bones), 4, 4), dtype=np.float32)
+    rig.pose.bones.foreach_get("matrix", posed.ravel())
+    if bones is not None:
+        rows = {name: row for row, name in enumerate(rig.pose.bones.keys())}
+        posed = posed[[rows[name] for name in bones]]
+    return np.array(rig.matrix_world, dtype=float) @ posed.transpose(0, 2, 1)
 
 
 def play(obj, frames, bones=None):

@@ -1,6 +1,7 @@
 """Finds mirrored pairs of branches, and the hip, knee and ankle along each."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -15,7 +16,7 @@ _MOST_JOINTS = 12  # how far along a branch the ankle is looked for
 _USUAL_REMAINDER = {"leg": (0.08, 0.4), "arm": (0.1, 0.5), "paw": (0.15, 0.75)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pair:
     """Two branches of one joint that mirror each other, each as its main path."""
 
@@ -79,6 +80,7 @@ def best_fit(figure: Figure, pair: Pair) -> Fit:
     )
 
 
+@lru_cache(maxsize=256)
 def fit(figure: Figure, pair: Pair, kind: str, side: int = 0) -> Fit:
     """The best reading of one path as a "leg", an "arm" or an animal's leg ("paw")."""
     path, other = pair.paths[side], pair.paths[1 - side]
