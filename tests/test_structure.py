@@ -14,7 +14,7 @@ from support import recipes
 from support.data import CHECKOUT
 
 BLENDER = {"bpy", "mathutils", "addon_utils", "bpy_extras", "gpu", "gpu_extras", "blf"}
-BASE = {"addon.errors", "addon.work"}
+BASE = {"addon.errors", "addon.text", "addon.work"}
 MAY_IMPORT = {
     "addon.motion": BASE,
     "addon.formats": BASE | {"addon.motion"},

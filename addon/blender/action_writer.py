@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import bpy
 import numpy as np
@@ -49,11 +50,9 @@ def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
     """
     curves = versions.fcurves(action, versions.slots(action)[0])
     unused = {(curve.data_path, curve.array_index): curve for curve in curves}
-    for track in tracks:
+    for track, places in _thinned(tracks):
         curve = unused.pop((track.path, track.index), None)
         curve = curve or versions.new_fcurve(action, track.path, track.index, track.group)
-        kept = inbetweens.changing(track.values)
-        places = np.array([track.frames[kept], track.values[kept]], dtype=np.float32).T
         points = curve.keyframe_points
         if len(points) != len(places):
             points.clear()
@@ -67,3 +66,14 @@ def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
     action.update_tag()
     if editable:
         action_reader.forget()
+
+
+def _thinned(tracks: Iterable[Track]) -> Iterator[tuple[Track, Floats]]:
+    """Each track with the places of its keys. Those that share their frames are done at once."""
+    for _, group in groupby(tracks, key=lambda track: id(track.frames)):
+        alike = list(group)
+        values = np.array([track.values for track in alike])
+        places = np.empty((*values.shape, 2), dtype=np.float32)
+        places[..., 0], places[..., 1] = alike[0].frames, values
+        for track, row, kept in zip(alike, places, inbetweens.changing(values.T).T, strict=True):
+            yield track, row.compress(kept, axis=0)

@@ -8,7 +8,7 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Action, Depsgraph, Object
 
-from . import action_reader, characters, curve_widget, live, markers
+from . import action_reader, characters, curve_widget, live, markers, versions
 from .properties import edits
 
 _SLICE = 0.03  # seconds of solving before the interface gets its turn
@@ -125,6 +125,8 @@ def _on_undo(*_: Any) -> None:
 @handlers.persistent
 def _on_load(*_: Any) -> None:
     live.forget()
+    for obj in characters.among(bpy.data.objects):
+        versions.keep_override(obj)
     _wake()
 
 

@@ -14,7 +14,7 @@ from ..motion.detect import Figure, detect
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
-from . import characters, rna
+from . import characters, rna, versions
 from .characters import Character
 from .properties import naming, transfer
 from .properties.character import VERSION
@@ -34,6 +34,7 @@ def set_up(obj: Character) -> None:
     found = detect(figure, _animated_pose(obj, rig, skeleton))
     if characters.is_character(obj):
         follow_renames(obj)
+    versions.keep_override(obj)
     stored = obj.lissom
     stored.version, stored.id = VERSION, stored.id or naming.new_id()
     stored.markup.write(found)

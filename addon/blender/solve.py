@@ -14,7 +14,7 @@ from ..motion import matrices
 from ..motion.arrays import Floats, length
 from ..motion.rigs.binding import Change
 from ..work import Work, portion
-from . import characters, markup, own_keys, triggers
+from . import characters, markup, own_keys, triggers, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .characters import Character
 from .inputs import Input, Inputs
@@ -159,6 +159,7 @@ def _over_time(given: Input, reader: ActionReader, path: str, value: float) -> F
 
 def tidy(obj: Character) -> None:
     """Catch up with what the animator has renamed or assigned."""
+    versions.keep_override(obj)
     markup.follow_renames(obj)
     for layer in obj.lissom.layers:
         if layer.kind:

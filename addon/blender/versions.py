@@ -93,6 +93,14 @@ def selected_bones(obj: Any) -> list[str]:
     ]
 
 
+def keep_override(obj: Any) -> None:
+    """Blender 5 only saves an override's changes to a group that exists on the linked object too,
+    and a group comes into being when it is first read.
+    """
+    if obj.override_library and obj.override_library.reference:
+        obj.override_library.reference.path_resolve("lissom.markup.hips")
+
+
 def has_lissom_data(owner: Any) -> bool:
     """Ask without reading the property, which would create it."""
     return owner.is_property_set("lissom", ghost=False)

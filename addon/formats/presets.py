@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from ..errors import LissomError, listed
+from ..text import is_one_line
 from . import files
 
 FORMAT = "lissom-preset"
@@ -111,13 +112,19 @@ def _preset(data: Any, stem: str, read_layer: Callable[[Any, str], LayerT]) -> P
         map(_is_parameter, parameters.spelled.items())
     ):
         raise LissomError("parameters must be names with numbers")
-    words = [data.get(name, "") for name in ("name", "description", "category")]
-    if not all(isinstance(entry, str) and entry.isprintable() for entry in words):
-        raise LissomError("name, description and category must each be one line of text")
+    words = [_label(data, name) for name in ("name", "description", "category")]
     found = tuple(read_layer(layer, f"layers[{index}]") for index, layer in enumerate(layers))
     return Preset(words[0] or stem, found, words[1], words[2], parameters.spelled)
 
 
+def _label(data: dict[str, Any], name: str) -> str:
+    value: Any = data.get(name) or ""
+    value = re.sub(r"[\t\r\n]+", " ", value) if isinstance(value, str) else value
+    if not is_one_line(value):
+        raise LissomError(f"its {name} must be plain text")
+    return value
+
+
 def _is_parameter(entry: tuple[str, Any]) -> bool:
     name, value = entry
-    return bool(name) and name.isprintable() and type(value) in (int, float) and abs(value) < 1e30
+    return bool(name) and is_one_line(name) and type(value) in (int, float) and abs(value) < 1e30

@@ -89,10 +89,19 @@ def settings_of(cls: Any) -> tuple[Setting, ...]:
 
 def references(settings: Any, refers: Refers) -> Iterator[str]:
     """Every name of the given kind that the settings use."""
-    for entry in settings_of(type(settings)):
+    for entry in _referring(type(settings), refers):
         value = getattr(settings, entry.name)
         if entry.is_group:
             for item in value if entry.container else [value]:
                 yield from references(item, refers)
-        elif entry.about.refers is refers and value:
+        elif value:
             yield value
+
+
+@cache
+def _referring(cls: Any, refers: Refers) -> list[Setting]:
+    return [
+        entry
+        for entry in settings_of(cls)
+        if (_referring(entry.type, refers) if entry.is_group else entry.about.refers is refers)
+    ]

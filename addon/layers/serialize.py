@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from ..errors import LissomError, listed
 from ..motion.curves import Curve, Handle, Point
+from ..text import is_one_line
 from .schema import Setting, settings_of
 
 T = TypeVar("T")
@@ -48,7 +49,7 @@ def number(value: Any, limits: tuple[float, float], where: str) -> float:
 
 
 def text(value: Any, where: str) -> str:
-    if not isinstance(value, str) or len(value) > _LONGEST_TEXT or not value.isprintable():
+    if not is_one_line(value) or len(value) > _LONGEST_TEXT:
         raise LissomError(f"{where} must be one line of at most {_LONGEST_TEXT} characters")
     return value
 

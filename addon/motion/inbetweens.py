@@ -79,12 +79,12 @@ def rotation_keys(
 
 
 def changing(values: Floats, tolerance: float = 1e-7) -> Flags:
-    """The keys worth writing: a run of equal values needs only its two ends."""
+    """The keys worth writing, of samples by curves: a run of equal values needs only its ends."""
     level = np.rint(values / tolerance)
     moves = level[1:] != level[:-1]
-    kept = np.ones(len(values), dtype=bool)
+    kept = np.ones(values.shape, dtype=bool)
     kept[1:-1] = moves[1:] | moves[:-1]
-    kept[1:] &= moves.any()
+    kept[1:] &= moves.any(axis=0)
     return kept
 
 

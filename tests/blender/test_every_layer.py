@@ -269,7 +269,8 @@ def test_two_overrides_of_one_rig_keep_their_own_layers(kind, runner, tmp_path):
     lissom.refresh()
     before = {obj.name: (obj.lissom.layers.keys(), play(obj, FRAMES)) for obj in pair}
     assert min(measure.centimetres(poses, bare) for _, poses in before.values()) > 2
-    scenes.reopen(tmp_path / "shot.blend")
+    for _ in range(2):
+        scenes.reopen(tmp_path / "shot.blend")
     for name, (layers, poses) in before.items():
         obj = bpy.data.objects[name, None]
         assert obj.lissom.layers.keys() == layers

@@ -12,7 +12,7 @@ from support.strategies import generators
 
 pytestmark = pytest.mark.maths
 HEAVY = presets.BUILT_IN / "heavy_land.json"
-TEXT = HEAVY.read_text().replace("Heavy Land", "Schwere Landung für Müller")
+TEXT = HEAVY.read_text().replace("Heavy Land", "Schwere Landung für\N{NO-BREAK SPACE}Müller")
 
 
 def read(folder, content):
