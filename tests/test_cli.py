@@ -8,6 +8,7 @@ import pytest
 
 import lissom
 from lissom.addon import cli
+from lissom.addon.blender.files import quiet
 from support import data, measure, scenes
 from support.measure import play
 
@@ -59,6 +60,8 @@ REFUSALS = {
 def test_unusable_input_gets_one_sentence_and_changes_nothing(folder, capfd):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     for command, cause in REFUSALS.items():
+        with quiet.silenced():  # which first flushes what Blender has printed so far
+            pass
         capfd.readouterr()
         assert run(*command.split(), *([] if "--out" in command else ["--out", "out.glb"])) == 2
         printed = capfd.readouterr()
