@@ -7,6 +7,7 @@ import bpy
 from . import operators, panels
 from .addon import cli
 from .addon.blender import engine
+from .panels import overlay
 
 _registered = ExitStack()
 
@@ -18,6 +19,8 @@ def register() -> None:
     for cls in (*operators.CLASSES, *panels.CLASSES):
         bpy.utils.register_class(cls)
         _registered.callback(bpy.utils.unregister_class, cls)
+    if not bpy.app.background:
+        _registered.callback(overlay.remove, overlay.add())
     command = bpy.utils.register_cli_command("lissom", cli.main)
     _registered.callback(bpy.utils.unregister_cli_command, command)
 

@@ -12,6 +12,7 @@ from .blender import bake as baking
 from .blender import (
     characters,
     engine,
+    handlers,
     jobs,
     live,
     markers,
@@ -22,6 +23,7 @@ from .blender import (
     takes,
     triggers,
     versions,
+    vrm_springs,
 )
 from .blender.demo import mannequin
 from .blender.files import export
@@ -95,6 +97,12 @@ def add_preset(character: Object, preset: PathLike) -> list[Any]:
     return presets.add(character, presets.load(os.fspath(preset)))
 
 
+def adopt_vrm_springs(character: Object, file: PathLike) -> list[Any]:
+    """Add the spring bones of the .vrm that the character came from as layers, and return them."""
+    engine.start()
+    return vrm_springs.adopt(character, Path(file))
+
+
 def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:
     """Add a trigger to the character's action, and return it."""
     _ready(character)
@@ -112,6 +120,7 @@ def add_parameter(character: Object, name: str, value: float = 0.0) -> Any:
 def refresh() -> None:
     """Bring every preview up to date now. The interface does so by itself."""
     engine.start()
+    handlers.sync_views()
     live.refresh()
 
 

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ..addon import api
-from ..addon.blender import characters, markup, removal, stack, versions
+from ..addon.blender import bake, characters, markup, removal, stack, versions
 from ..addon.blender.characters import Character
 from ..addon.blender.files import opening
 from ..addon.blender.properties.markup import CHAIN_BONES
@@ -109,6 +109,10 @@ class LISSOM_OT_choose_action(ArmatureOperator):
             raise LissomError(f"There is no action '{self.action}'.")
         if obj.animation_data and obj.animation_data.use_tweak_mode:
             raise LissomError("Leave the NLA's Tweak Mode first.")
+        if characters.is_character(obj) and bake.shows_bake(obj):
+            bake.return_to_source(obj)
+        if characters.is_character(obj) and bake.is_baked(action):
+            obj.lissom.live = False
         versions.assign(obj, action)
         if previous and not previous.users:
             previous.use_fake_user = True  # or saving would drop it

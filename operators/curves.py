@@ -36,12 +36,16 @@ class LISSOM_OT_curve_from_fcurve(LayerOperator):
     take_length: BoolProperty(
         name="Take Length", description="Make the layer last as long as the F-curve", default=True
     )
+    path: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # of the curve, if it is not the first
 
     def invoke(self, context: Any, event: Any) -> Any:
         return context.window_manager.invoke_props_dialog(self, width=420)
 
     def run(self, context: Any, obj: Character) -> None:
-        stored = curve_widget.active_curve(context)
+        stored = next(
+            (c for c in curve_widget.active_curves(context) if self.path in ("", c.path_from_id())),
+            None,
+        )
         if stored is None:
             raise LissomError("The active layer has no curve.")
         curve_import.take(

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty
 from bpy.types import Context
 
-from ..addon.blender import characters, stack, versions
+from ..addon.blender import adding, characters, stack, versions
 from ..addon.blender.characters import Character
 from ..addon.blender.properties.layer import KIND_ITEMS
 from ..addon.layers import KINDS
@@ -31,9 +31,7 @@ class LISSOM_OT_add_layer(ArmatureOperator):
         return KINDS[properties.kind].description
 
     def run(self, context: Any, obj: Character) -> None:
-        layers = [Layer(KINDS[self.kind]())]
-        stack.add(obj, layers)
-        stack.ensure_triggers(obj, layers, context.scene.frame_current)
+        adding.add(obj, [Layer(KINDS[self.kind]())], {}, context.scene.frame_current)
 
 
 class LISSOM_OT_loop_action(ArmatureOperator):

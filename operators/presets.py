@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..addon.blender import characters, presets, stack
+from ..addon.blender import adding, characters, presets, stack
 from ..addon.blender.characters import Character
 from ..addon.errors import LissomError
 from ..addon.formats import files
@@ -18,15 +18,21 @@ _SCOPES = [
 ]
 
 
-def _add(context: Any, obj: Character, name: str) -> None:
-    preset = presets.load(name)
-    presets.add(obj, preset)
-    stack.ensure_triggers(obj, preset.layers, context.scene.frame_current)
+def _add(operator: Any, context: Any, obj: Character, name: str) -> None:
+    preset, frame = presets.load(name), context.scene.frame_current
+    if adding.fire_again(obj, preset.layers, frame):
+        operator.report({"INFO"}, f"'{preset.name}' is there already, so it got one more trigger")
+    else:
+        adding.add(obj, preset.layers, preset.parameters, frame)
 
 
 def _save(obj: Character, scope: str, path: Path, name: str) -> None:
-    chosen = obj.lissom.layers if scope == "STACK" else [obj.lissom.layers[obj.lissom.layers_index]]
-    presets.save(obj, [layer.read() for layer in chosen], path, name)
+    layers = [layer.read() for layer in obj.lissom.layers]
+    if scope == "LAYER":
+        # A shared layer that follows, such as Plant Feet, is part of how this one looks.
+        chosen, *following = layers[obj.lissom.layers_index :]
+        layers = [chosen, *(layer for layer in following if layer.settings.is_shared)]
+    presets.save(obj, layers, path, name)
 
 
 class LISSOM_OT_add_preset(ArmatureOperator):
@@ -45,7 +51,7 @@ class LISSOM_OT_add_preset(ArmatureOperator):
         return known.get(properties.preset) or cls.__doc__ or ""
 
     def run(self, context: Any, obj: Character) -> None:
-        _add(context, obj, self.preset)
+        _add(self, context, obj, self.preset)
 
 
 class LISSOM_OT_save_preset(LayerOperator):
@@ -122,7 +128,7 @@ class LISSOM_OT_load_preset(ArmatureOperator):
     def run(self, context: Any, obj: Character) -> None:
         if not self.filepath.lower().endswith(".json"):
             raise LissomError(f"'{self.filepath}' is not a .json file.")
-        _add(context, obj, bpy.path.abspath(self.filepath))
+        _add(self, context, obj, bpy.path.abspath(self.filepath))
 
 
 CLASSES = (

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Panel
 
-from ..addon.blender import bake, characters, live, problems
+from ..addon.blender import bake, characters, live, problems, props
 from . import widgets
 from .base import SidebarPanel
 
@@ -34,6 +34,8 @@ class LISSOM_PT_header(SidebarPanel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         obj = characters.armature_in(context)
+        if not props.obstacle(context.view_layer.objects.active):
+            layout.operator("lissom.rig_prop", icon="BONE_DATA")
         if obj is None:
             widgets.paragraph(layout, "Select an armature, or try Lissom on the mannequin.")
             layout.operator("lissom.add_demo_character", icon="OUTLINER_OB_ARMATURE")

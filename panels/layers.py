@@ -4,8 +4,9 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..addon.blender import characters, problems, stack
+from ..addon.blender import bake, characters, problems, stack
 from ..addon.blender.characters import Character
+from ..addon.layers import KINDS
 from ..addon.motion.masks import Part
 from . import kinds, widgets
 from .base import ArmaturePanel, RowList
@@ -15,7 +16,9 @@ class LISSOM_UL_layers(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
         is_sound = item.kind and not problems.of_layer(item.id_data, item)
         name = layout.row()
-        name.active = item.solo or not (item.mute or any(layer.solo for layer in data.layers))
+        is_shared = item.kind and KINDS[item.kind].is_shared
+        is_passed_over = not is_shared and any(layer.solo for layer in data.layers)
+        name.active = item.solo or not (item.mute or is_passed_over)
         name.prop(
             item,
             "name",
@@ -46,6 +49,8 @@ class LISSOM_PT_layers(ArmaturePanel):
         layout.operator("wm.call_menu", text="Add Layer", icon="ADD").name = "LISSOM_MT_add"
         if not characters.is_character(obj) or not obj.lissom.layers:
             return
+        if bake.shows_bake(obj):
+            widgets.paragraph(layout, "A bake is playing. Return to Source to see changes.")
         _list(layout, obj)
         layer = stack.active(obj)
         if layer is None or not layer.kind:

@@ -10,7 +10,7 @@ from ..addon.layers import KINDS
 from . import kinds
 
 # Presets first, in columns; a category that is not named here goes into the last of them.
-_COLUMNS = (("Landings", "Recoil", "Cartoon"), ("Movement",), ("Hits",))
+_COLUMNS = (("Landings", "Recoil", "Cartoon"), ("Movement", "Hits"), ("Secondary Motion",))
 
 
 class LISSOM_MT_add(Menu):
@@ -43,6 +43,7 @@ class LISSOM_MT_add(Menu):
         column.separator()
         column.operator_context = "INVOKE_DEFAULT"
         column.operator("lissom.load_preset", text="Load Preset...", icon="FILE_FOLDER")
+        column.operator("lissom.adopt_vrm_springs", text="Adopt VRM Springs...", icon="IMPORT")
 
 
 class LISSOM_MT_stack(Menu):

@@ -8,6 +8,8 @@ import bpy
 from bpy.types import UILayout
 
 from ..addon.blender import curve_widget, stack
+from ..addon.layers import targets
+from ..addon.layers.targets import Target
 from .base import RowList
 
 _LETTER_WIDTH = 6.3  # pixels at a scale of 1
@@ -51,6 +53,20 @@ def properties(layout: UILayout, group: Any, *names: str, align: bool = False) -
         column.prop(group, name)
 
 
+def vector(layout: UILayout, group: Any, name: str, labels: Iterable[str]) -> None:
+    column = layout.column(align=True)
+    for index, label in enumerate(labels):
+        column.prop(group, name, index=index, text=label)
+
+
+def target(layout: UILayout, group: Any) -> None:
+    layout.prop(group, "target")
+    if group.target == "BONE":
+        bone(layout, group, "bone")
+    elif targets.has_sides(Target[group.target]):
+        layout.prop(group, "side")
+
+
 def parameter(layout: UILayout, group: Any, name: str, text: str) -> None:
     layout.prop_search(group, name, group.id_data.lissom, "parameters", text=text, icon="DRIVER")
 
@@ -80,7 +96,7 @@ def curve(layout: UILayout, stored: Any) -> None:
     column.use_property_split = False
     if node := curve_widget.node_for(stored):
         column.template_curve_mapping(node, "mapping")
-    column.operator("lissom.curve_from_fcurve", icon="FCURVE")
+    column.operator("lissom.curve_from_fcurve", icon="FCURVE").path = stored.path_from_id()
 
 
 CLASSES = (LISSOM_UL_names,)

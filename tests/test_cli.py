@@ -89,8 +89,6 @@ def test_bake_writes_what_the_sample_previews(suffix, tmp_path):
     out = tmp_path / "new folder" / f"bäked{suffix}"
     assert run("bake", SAMPLE, "--out", out) == 0
     back = scenes.open_file(out)
-    if suffix == ".bvh":
-        back.rotation_euler.x = -np.pi / 2  # the file is Z up, and the importer assumes Y
     first = back.animation_data.action.frame_range[0]
     assert measure.centimetres(play(back, frames + first, bones), previewed) < 0.1
     assert bpy.context.scene.render.fps == 30

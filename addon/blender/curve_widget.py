@@ -1,47 +1,55 @@
-"""Lends the active layer's curve to Blender's curve widget, which only a node can own.
+"""Lends the active layer's curves to Blender's curve widget, which only a node can own.
 
-The points in the layer are the truth. The node is a view of them, and is never saved.
+The points in the layer are the truth. The nodes are a view of them, and are never saved.
 """
 
+import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.types import Context
 
-from ..layers.schema import settings_of
+from ..layers.response import Response
+from ..layers.schema import About, settings_of
 from ..motion.curves import Curve, Handle, Point
 from . import characters, stack
 from .properties import transfer
 
 _TREE = ".Lissom Curve"
-_SUBJECT = "subject"  # on the tree: which curve it shows
-_SHOWN = "shown"  # and the points as they were last written or read
+_SHOWN = "shown"  # on a node: the points as they were last written or read
 
 
-def node_for(curve: Any) -> Any | None:
-    """The node to draw for a stored curve; None until the timer has made it."""
+def node_for(stored: Any) -> Any | None:
+    """The node to draw for a stored curve or spring response; None until the timer has made it."""
     tree = bpy.data.node_groups.get((_TREE, None))
-    return tree.nodes[0] if tree and tree.get(_SUBJECT) == _subject(curve) else None
+    return tree.nodes.get(_name(stored)) if tree else None
 
 
-def active_curve(context: Context) -> Any | None:
-    obj = characters.armature_in(context)
-    usable = obj and characters.is_character(obj) and not characters.obstacle(obj)
-    layer = stack.active(obj) if usable else None
-    return _curve_in(layer.settings) if layer and layer.kind else None
+def active_curves(context: Any) -> list[Any]:
+    return [stored for stored, _ in _subjects(context) if not _is_response(stored)]
 
 
-def sync(context: Context) -> None:
-    stored = active_curve(context)
-    if stored is None:
+def sync(context: Any) -> None:
+    subjects = _subjects(context)
+    if not subjects:
         discard()
         return
-    node, curve = node_for(stored), transfer.read_curve(stored)
-    if node is None or node.id_data[_SHOWN] != _text(curve):
-        _show(stored, curve, reframe=node is None)
-    elif _text(drawn := _read(node)) != _text(curve):
-        transfer.write_curve(stored, drawn)
-        node.id_data[_SHOWN] = _text(transfer.read_curve(stored))
+    tree: Any = bpy.data.node_groups.get((_TREE, None))
+    tree = tree or bpy.data.node_groups.new(_TREE, "ShaderNodeTree")
+    for name in set(tree.nodes.keys()) - {_name(stored) for stored, _ in subjects}:
+        tree.nodes.remove(tree.nodes[name])
+    for stored, about in subjects:
+        node = node_for(stored)
+        is_plot = _is_response(stored)
+        curve = transfer.read(stored).plot() if is_plot else transfer.read_curve(stored)
+        if node is None:
+            node = tree.nodes.new("ShaderNodeFloatCurve")
+            node.name = _name(stored)
+        if node.get(_SHOWN) != _text(curve):
+            _show(node, curve, (0.0, 2.0) if is_plot else _heights(curve, about))
+        elif not is_plot and _text(drawn := _read(node)) != _text(curve):
+            transfer.write_curve(stored, drawn)
+            node[_SHOWN] = _text(transfer.read_curve(stored))
 
 
 def discard() -> None:
@@ -49,25 +57,41 @@ def discard() -> None:
         bpy.data.node_groups.remove(tree)
 
 
-def _curve_in(group: Any) -> Any | None:
-    """The first curve of a group, looking into the active item of each list."""
+def _subjects(context: Any) -> list[tuple[Any, About]]:
+    obj = characters.armature_in(context)
+    usable = obj and characters.is_character(obj) and not characters.obstacle(obj)
+    layer = stack.active(obj) if usable else None
+    return list(_drawn_in(layer.settings)) if layer and layer.kind else []
+
+
+def _drawn_in(group: Any) -> Iterator[tuple[Any, About]]:
+    """Looks into the active item of each list."""
     for entry in settings_of(group.settings_class):
-        stored = getattr(group, entry.name)
-        if entry.type is Curve:
-            return stored
-        if entry.container is tuple:
-            item = stack.item_at(stored, getattr(group, f"{entry.name}_index"))
-            if item and (found := _curve_in(item)):
-                return found
-    return None
+        if entry.type in (Curve, Response):
+            yield getattr(group, entry.name), entry.about
+        elif entry.container is tuple:
+            item = stack.item_at(getattr(group, entry.name), getattr(group, f"{entry.name}_index"))
+            yield from _drawn_in(item) if item else ()
 
 
-def _subject(curve: Any) -> str:
-    return f"{curve.id_data.session_uid} {curve.path_from_id()}"
+def _is_response(stored: Any) -> bool:
+    return getattr(stored, "settings_class", None) is Response
+
+
+def _name(stored: Any) -> str:
+    return f"{stored.id_data.session_uid} {zlib.crc32(stored.path_from_id().encode())}"
 
 
 def _text(curve: Curve) -> str:
     return repr([(round(p.x, 6), round(p.y, 6), p.handle.name) for p in curve.points])
+
+
+def _heights(curve: Curve, about: About) -> tuple[float, float]:
+    """The range to show. One without limits of its own has room to swing both ways."""
+    heights = [point.y for point in curve.points]
+    if about.limits == About.limits:
+        return min(-0.6, min(heights) - 0.2), max(1.4, max(heights) + 0.2)
+    return min(about.limits[0], *heights), max(about.limits[1], *heights)
 
 
 def _read(node: Any) -> Curve:
@@ -78,33 +102,19 @@ def _read(node: Any) -> Curve:
     return Curve(tuple(sorted(points, key=lambda point: point.x)))
 
 
-def _show(stored: Any, curve: Curve, *, reframe: bool) -> None:
-    tree: Any = bpy.data.node_groups.get((_TREE, None))
-    if tree is None:
-        tree = bpy.data.node_groups.new(_TREE, "ShaderNodeTree")
-        tree.nodes.new("ShaderNodeFloatCurve")
-    mapping = tree.nodes[0].mapping
-    heights = [point.y for point in curve.points]
-    runs_to_the_top = heights[-1] > 0.5 and min(heights) >= 0  # a time warp needs no room to swing
-    low, high = (
-        (0.0, 1.0)
-        if runs_to_the_top
-        else (min(-0.6, min(heights) - 0.2), max(1.4, max(heights) + 0.2))
-    )
+def _show(node: Any, curve: Curve, heights: tuple[float, float]) -> None:
+    mapping = node.mapping
     mapping.use_clip, mapping.extend = True, "HORIZONTAL"
-    mapping.clip_min_y, mapping.clip_max_y = low, max(high, max(heights))
+    mapping.clip_min_y, mapping.clip_max_y = heights
     points = mapping.curves[0].points
     while len(points) > len(curve.points):
         points.remove(points[1])
     while len(points) < len(curve.points):
         points.new(0.5, 0.0)
     for drawn, point in zip(points, curve.points, strict=True):
-        drawn.location, drawn.handle_type, drawn.select = (
-            (point.x, point.y),
-            point.handle.name,
-            False,
-        )
+        drawn.location, drawn.handle_type = (point.x, point.y), point.handle.name
+        drawn.select = False
     mapping.update()
-    if reframe:
+    if _SHOWN not in node:
         mapping.reset_view()
-    tree[_SUBJECT], tree[_SHOWN] = _subject(stored), _text(curve)
+    node[_SHOWN] = _text(curve)

@@ -1,6 +1,7 @@
 """Gathers a character's input, clips and ground, and keeps each until it changes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,8 +18,10 @@ from ..layers.schema import Refers, references
 from ..motion import body as bodies
 from ..motion import clip as clips
 from ..motion import matrices, rotations, travel
+from ..motion.arrays import Floats
 from ..motion.body import Body
-from ..motion.clip import Clip
+from ..motion.clip import Clip, Keying
+from ..motion.keys import Keys
 from ..motion.markup import Markup
 from ..motion.rigs import joints
 from ..motion.rigs.binding import Binding
@@ -30,6 +33,7 @@ from .ground import MeshGround
 from .properties import transfer
 from .sampling import describe, fingerprint, sampler
 from .sampling.sampler import Sample, Sampler
+from .scenery import Scenery
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,7 @@ class Inputs:
     _clips: dict[int, _Kept] = field(default_factory=dict)
     _grounds: dict[str, MeshGround | str] = field(default_factory=dict)
     _stale_grounds: dict[str, MeshGround | str] = field(default_factory=dict)
+    _scenery: Scenery = field(default_factory=Scenery)
 
     @property
     def has_looked(self) -> bool:
@@ -83,6 +88,7 @@ class Inputs:
         if digest != self._rig_digest:
             self._rig, self._rig_digest = rig, digest
         self._motion_digest = fingerprint.of_motion(obj)
+        self._scenery.suspect()
         self._stale_grounds, self._grounds = self._grounds or self._stale_grounds, {}
 
     def main(
@@ -139,7 +145,8 @@ class Inputs:
             for name in references(layer.settings, Refers.COLLECTION)
             if (collection := transfer.find_block(Refers.COLLECTION, name))
         }
-        return Context(given.body, given.binding.joint_for, found, grounds)
+        around = yield from self._scenery.gather(obj, scene, given.sample.frames, layers)
+        return Context(given.body, given.binding.joint_for, found, grounds, around)
 
     def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:
         name = collection.name_full
@@ -155,14 +162,13 @@ class Inputs:
 
     def _clip(self, obj: Character, scene: Scene, given: Input, action: Action) -> Work[Clip]:
         rig, reader = given.binding.rig, sampler.reader_for(obj, action)
-        keyed = {
-            bone
-            for path, _ in reader.keys
-            if (bone := describe.channel_owner(path)) in rig.skeleton.index
-        }
+        keyed: dict[str, list[Keys]] = defaultdict(list)
+        for (path, _), keys in reader.keys.items():
+            if (bone := describe.channel_owner(path)) and bone in rig.skeleton.index:
+                keyed[bone].append(keys)
         if not keyed:
             raise LissomError(f"The action '{action.name}' animates no bone of this character.")
-        first, last = frame_range(action)
+        first, last = _exact_range(action)
         key = (
             self._rig_digest,
             reader.digest,
@@ -182,32 +188,26 @@ class Inputs:
             moves_object = not is_own and any(
                 path.startswith(("location", "rotation_")) for path, _ in reader.keys
             )
-            trimmed = _trimmed(sample, *_exact_range(action))
-            kept.product = _analyze(action.name, given, trimmed, keyed, moves_object=moves_object)
+            kept.product = _analyze(action.name, given, sample, keyed, moves_object=moves_object)
             kept.made_for = (given.markup, given.fps, action.name, is_own)
         return kept.product
 
 
 def frame_range(action: Any) -> tuple[int, int]:
-    """Whole frames that cover the action. Importers leave keys a hair off them."""
+    """Whole frames that cover the action."""
     start, end = _exact_range(action)
-    return math.floor(start + 0.01), max(math.ceil(end - 0.01), math.floor(start + 0.01))
+    return math.floor(start), math.ceil(end)
 
 
 def _exact_range(action: Any) -> tuple[float, float]:
-    start, end = action.frame_range if action.use_frame_range else action.curve_frame_range
-    return start, end
-
-
-def _trimmed(sample: Sample, start: float, end: float) -> Sample:
-    """Move the outer samples, which hold the end poses, to where a clip between frames ends."""
-    frames = np.clip(sample.frames, start, end)
-    rows = np.flatnonzero(np.diff(frames, prepend=-np.inf) > 1e-3)
-    return Sample(frames[rows], sample.rig[rows], sample.placement[rows], {})
+    """Importers leave keys a hair off their frames."""
+    ends = action.frame_range if action.use_frame_range else action.curve_frame_range
+    start, end = (round(end) if abs(end - round(end)) < 0.01 else end for end in ends)
+    return start, max(start, end)
 
 
 def _analyze(
-    name: str, given: Input, sample: Sample, keyed_bones: set[Any], *, moves_object: bool
+    name: str, given: Input, sample: Sample, curves: dict[str, list[Keys]], *, moves_object: bool
 ) -> Clip:
     body, skeleton = given.body, given.body.skeleton
     binding = Binding(given.binding.rig, skeleton, sample.rig)
@@ -215,8 +215,23 @@ def _analyze(
     if moves_object:
         motion = matrices.inverse(sample.placement[:1]) @ sample.placement
         pose = travel.carry(body, pose, motion)
-    keyed = np.zeros(len(skeleton), dtype=bool)
-    keyed[[joint for bone in keyed_bones if (joint := binding.joint_for(bone)) is not None]] = True
+    keying = _keying(binding, curves, *sample.frames[[0, -1]])
+    return clips.analyze(name, body, sample.frames, given.fps, pose, keying)
+
+
+def _keying(binding: Binding, curves: dict[str, list[Keys]], start: float, end: float) -> Keying:
+    skeleton = binding.skeleton
     # On a control rig one control moves several joints.
-    keyed |= (rotations.angle(pose.rotation, skeleton.rest.rotation) > 1e-3).any(axis=0)
-    return clips.analyze(name, body, sample.frames, given.fps, pose, keyed)
+    keyed = (rotations.angle(binding.pose.rotation, skeleton.rest.rotation) > 1e-3).any(axis=0)
+    keyed[[joint for bone in curves if (joint := binding.joint_for(bone)) is not None]] = True
+
+    def frames_of(chosen: list[Keys]) -> Floats:
+        found = [keys.frames for keys in chosen if not keys.is_constant]
+        return np.unique(np.clip(np.concatenate([np.empty(0), *found]), start, end))
+
+    everything = [keys for own in curves.values() for keys in own]
+    if binding.rig.has_mechanisms:
+        frames = [frames_of(everything)] * len(skeleton)
+    else:
+        frames = [frames_of(curves.get(name, [])) for name in skeleton.names]
+    return Keying(keyed, frames, any(keys.after for keys in everything))

@@ -1,19 +1,22 @@
 """Keeps each character's preview up to date, without holding up the interface."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ..errors import LissomError
+from ..motion.arrays import Floats
 from ..motion.rigs.binding import Binding
 from ..work import Work, finish, portion
 from . import action_reader, characters, preview, solve
 from .characters import Character
+from .sampling import dependencies
 from .solve import Problem, Solution, Solver
 
 _SLOW = 0.25  # seconds: a stack that takes longer shows the current frame first
@@ -26,6 +29,8 @@ class Status:
     warnings: tuple[str, ...] = ()
     by_layer: dict[str, list[str]] = field(default_factory=dict)
     foot_error: float = 0.0  # scene units
+    settles_at: float = -np.inf  # seconds
+    swinging: Mapping[str, Mapping[str, Floats]] = field(default_factory=dict)  # by layer id
 
 
 @dataclass(eq=False)
@@ -155,7 +160,26 @@ def _cast() -> list[tuple[Character, _Upkeep]]:
     cast = [obj for obj in characters.among(bpy.data.objects) if not obj.library]
     for uid in _upkeep.keys() - {obj.session_uid for obj in cast}:
         _upkeep.pop(uid).drop_job()
-    return [(obj, _of(obj)) for obj in cast]
+    found = [(obj, _of(obj)) for obj in cast]
+    return (
+        sorted(found, key=lambda pair: _depth(pair[0])) if len(cast) > 1 and is_pending() else found
+    )
+
+
+def _depth(obj: Character) -> int:
+    """How many characters this one hangs from or follows, which must be solved before it."""
+    return sum(isinstance(b, Object) and b.type == "ARMATURE" for b in dependencies.closure(obj))
+
+
+def _tell_followers(obj: Character) -> None:
+    for other, upkeep in _cast():
+        if (
+            other != obj
+            and obj in dependencies.closure(other)
+            and other not in dependencies.closure(obj)
+        ):
+            upkeep.drop_job()
+            upkeep.look_at = 0.0
 
 
 def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
@@ -168,6 +192,7 @@ def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
         upkeep.status = Status()
         solve.tidy(obj)
         preview.remove(obj)
+        _tell_followers(obj)
         return
     scene = characters.scene_of(obj)
     try:
@@ -186,13 +211,18 @@ def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
         block = yield from portion(problem.solve(), 0.7, 1.0)
         solution = upkeep.solver.conclude(problem, block)
         _show(obj, solution)
+        _tell_followers(obj)
         upkeep.solve_seconds = upkeep.solve_seconds if look else time.monotonic() - started
     except LissomError as error:
         upkeep.status = Status((str(error),))
         preview.remove(obj)
     else:
         upkeep.status = Status(
-            tuple(solution.warnings), solution.layer_warnings, solution.foot_error()
+            tuple(solution.warnings),
+            solution.layer_warnings,
+            solution.foot_error(),
+            solution.stack.settles_at(block.events),
+            {stage.layer.id: stage.solver.swinging for stage in solution.stack.stages},
         )
 
 

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..errors import LissomError
@@ -14,7 +13,7 @@ from ..motion.detect import Figure, detect
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
-from . import characters, rna, versions
+from . import characters, rna, skin, versions
 from .characters import Character
 from .properties import naming, transfer
 from .properties.character import VERSION
@@ -79,6 +78,8 @@ def follow_renames(obj: Character) -> None:
     for layer in obj.lissom.layers:
         transfer.rename(layer.settings, Refers.BONE, renames)
         transfer.rename(layer.mask, Refers.BONE, renames)
+    for capsule in obj.lissom.capsules:
+        transfer.rename(capsule, Refers.BONE, renames)
 
 
 def _rename(group: Any, names: tuple[str, ...], renames: dict[str, str]) -> None:
@@ -100,20 +101,7 @@ def _places(obj: Character) -> list[list[str]]:
 
 def _skinned(obj: Character, skeleton: Skeleton) -> Flags | None:
     """The joints that have a vertex group with weights, or a mesh as their child."""
-    names: set[str] = set()
-    mesh: Any
-    for mesh in (other for other in bpy.data.objects if other.type == "MESH"):
-        if mesh.parent == obj and mesh.parent_type == "BONE":
-            names.add(mesh.parent_bone)
-        elif mesh.find_armature() == obj:
-            vertices = mesh.data.vertices
-            # A few thousand vertices are enough to meet every group that matters.
-            picked = (vertices[i] for i in range(0, len(vertices), len(vertices) // 20000 + 1))
-            used = {
-                entry.group for vertex in picked for entry in vertex.groups if entry.weight > 0.05
-            }
-            names.update(group.name for group in mesh.vertex_groups if group.index in used)
-    found = np.array([name in names for name in skeleton.names])
+    found = skin.of(obj, skeleton).moves
     return found if found.mean() > 0.25 else None
 
 

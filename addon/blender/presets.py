@@ -54,11 +54,7 @@ def load(name: str) -> Preset[Layer]:
 
 
 def add(obj: Character, preset: Preset[Layer]) -> list[Any]:
-    added = stack.add(obj, preset.layers)
-    for name, value in preset.parameters.items():
-        if name not in obj.lissom.parameters:
-            stack.add_parameter(obj, name, value)
-    return added
+    return stack.add(obj, preset.layers, preset.parameters)
 
 
 def save(obj: Character, layers: Sequence[Layer], path: Path, name: str) -> None:

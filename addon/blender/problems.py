@@ -24,6 +24,14 @@ def of(obj: Character) -> list[str]:
             found.append("Live is on over a baked action, so the layers may apply twice.")
         if obj.data.pose_position == "REST":
             found.append("The armature is in Rest Position, which hides all motion.")
+        scene = characters.scene_of(obj)
+        if ends_early(obj, scene):
+            end = characters.active_action(obj).curve_frame_range[1]
+            if status.settles_at * characters.fps_of(scene) > end:
+                found.append(
+                    f"The action stops at frame {end:.0f}, before the layers have settled."
+                    " If it is a cycle, click Loop Action."
+                )
         if _records_preview():
             found.append("Visual Keying is on, so new keys will record the layers too.")
     return found
@@ -40,7 +48,9 @@ def ends_early(obj: Character, scene: Any) -> bool:
     if not curves or curves[0].modifiers:
         return False
     layers = obj.lissom.layers if characters.is_character(obj) else ()
-    is_looped = any(layer.kind == "clip" and layer.clip.own_action for layer in layers)
+    is_looped = any(layer.kind == "spring_keys" for layer in layers) or any(
+        layer.kind == "clip" and layer.clip.own_action for layer in layers
+    )
     start, end = action.curve_frame_range
     return not is_looped and end - start > 2 and end + (end - start) < scene.frame_end
 

@@ -9,12 +9,14 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
+from ..layers.kind import Need
 from ..layers.stack import Memo, Stack, audible
-from ..motion import matrices
+from ..motion import inbetweens, matrices
 from ..motion.arrays import Floats, length
 from ..motion.rigs.binding import Change
+from ..motion.signal import Signal
 from ..work import Work, portion
-from . import characters, markup, own_keys, triggers, versions
+from . import capsules, characters, markup, own_keys, triggers, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .characters import Character
 from .inputs import Input, Inputs
@@ -97,35 +99,37 @@ class Solver:
         if unknown := [layer.name for layer in stored.layers if not layer.kind]:
             raise LissomError(f"The layer '{unknown[0]}' needs a newer Lissom; update the add-on.")
         layers = [layer.read() for layer in stored.layers] if request.layered else []
+        if any(Need.CAPSULES in layer.settings.needs() for layer in layers) and not stored.capsules:
+            capsules.fit(obj)
         context = yield from portion(
             self.inputs.context(obj, scene, given, audible(layers)), 0.8, 1.0
         )
 
         reader = ActionReader.playing(obj.animation_data)
-        values = {
-            parameter.name: _over_time(given, reader, own_keys.value_path(index), parameter.value)
-            for index, parameter in enumerate(obj.lissom.parameters)
+        signals = {
+            entry.name: _over_time(given, reader, own_keys.value_path(index), entry.value)
+            for index, entry in enumerate(obj.lissom.parameters)
         }
-        values |= {
-            name: np.full(len(given.block), value)
-            for name, value in request.held.items()
-            if name in values
+        signals |= {
+            name: Signal.constant(request.held[name]) for name in request.held.keys() & signals
         }
+        times = given.block.times
         weights = {
-            layer.id: _over_time(given, reader, own_keys.weight_path(index), layer.weight)
+            layer.id: _over_time(given, reader, own_keys.weight_path(index), layer.weight)(times)
             for index, layer in enumerate(layers)
         }
-        block = replace(given.block, values=values, events=triggers.events(obj, given.fps))
+        block = replace(given.block, parameters=signals, events=triggers.events(obj, given.fps))
         key: Any = (
             given,
             context.clips,
             context.grounds,
+            context.surroundings,
             block.events,
-            {n: v.tobytes() for n, v in values.items()},
+            {name: (own.times.tobytes(), own.values.tobytes()) for name, own in signals.items()},
         )
         if key != self._memo_key:
             self._memo, self._memo_key = Memo(), key
-        return Problem(given, Stack(layers, context, values), block, weights, self._memo)
+        return Problem(given, Stack(layers, context, signals), block, weights, self._memo)
 
     def conclude(self, problem: Problem, block: Block) -> Solution:
         given = problem.input
@@ -149,12 +153,16 @@ def scene_request(scene: Scene) -> Request:
     return Request(first, last)
 
 
-def _over_time(given: Input, reader: ActionReader, path: str, value: float) -> Floats:
+def _over_time(given: Input, reader: ActionReader, path: str, value: float) -> Signal:
+    frames = given.sample.frames
     if path in given.sample.values:
-        return given.sample.values[path]
-    if (path, 0) in reader.keys:
-        return reader.values((path, 0), given.sample.frames)
-    return np.full(len(given.sample.frames), value)
+        return Signal(frames / given.fps, given.sample.values[path])
+    if (path, 0) not in reader.keys:
+        return Signal.constant(value)
+    keys, (start, end) = reader.keys[path, 0], frames[[0, -1]]
+    corners, steps = (keys.repeated(marks, start, end) for marks in (keys.frames, keys.steps()))
+    frames = inbetweens.candidates(frames, corners, steps)
+    return Signal(frames / given.fps, reader.values((path, 0), frames))
 
 
 def tidy(obj: Character) -> None:

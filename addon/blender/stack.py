@@ -1,6 +1,6 @@
 """Edits to a character's layers and parameters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,8 +22,10 @@ def item_at(items: Any, index: int) -> Any | None:
     return items[index] if index < len(items) else None
 
 
-def add(obj: Character, layers: Sequence[Layer]) -> list[Any]:
-    """Add layers at the end, but before those that finish the stack, which are not repeated."""
+def add(
+    obj: Character, layers: Sequence[Layer], parameters: Mapping[str, float] | None = None
+) -> list[Any]:
+    """Add layers, each at the end of its stage, and the parameters that they lack."""
     characters.require_usable(obj)
     existing = obj.lissom.layers if characters.is_character(obj) else ()
     if len(existing) + len(layers) > MOST_LAYERS:
@@ -31,13 +33,21 @@ def add(obj: Character, layers: Sequence[Layer]) -> list[Any]:
     markup.ensure(obj)
     stored, present = obj.lissom.layers, {layer.kind for layer in existing}
     ids: list[str] = []
+    first = 0
     for layer in layers:
-        if layer.settings.finishes and layer.settings.kind in present and len(layers) > 1:
+        if layer.settings.is_shared and layer.settings.kind in present and len(layers) > 1:
             continue
         place = len(stored)
-        while place and not layer.settings.finishes and KINDS[stored[place - 1].kind].finishes:
+        while place > first and _stage(stored[place - 1]) > layer.settings.stage:
             place -= 1
         ids.append(_insert(obj, layer, place))
+        first = place + 1  # a saved stack keeps its own order
+    for name, value in {
+        **dict.fromkeys(sorted(parameters_used(layers)), 0.0),
+        **(parameters or {}),
+    }.items():
+        if name not in obj.lissom.parameters:
+            add_parameter(obj, name, value)
     order = [layer.id for layer in stored]
     if ids:
         obj.lissom.layers_index = order.index(ids[0])
@@ -115,6 +125,12 @@ def parameters_used(layers: Iterable[Layer]) -> set[str]:
         for n in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER))
     }
     return names - {""}
+
+
+def _stage(stored: Any) -> int:
+    """A loop of the character's own action is as good as the action itself."""
+    is_base = not stored.kind or (stored.kind == "clip" and stored.clip.own_action)
+    return 0 if is_base else KINDS[stored.kind].stage
 
 
 def _insert(obj: Character, layer: Layer, place: int) -> str:

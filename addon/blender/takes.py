@@ -77,6 +77,8 @@ def _take(obj: Character, request: Request, solution: Solution) -> Take:
     by_layer = [
         f"{names[key]}: {text}" for key, texts in solution.layer_warnings.items() for text in texts
     ]
+    if request.layered and solution.stack.stages and not obj.lissom.live:
+        by_layer.append("Live is off, so this holds layers that the viewport does not show.")
     tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action))
     return Take(request.first, request.last, tracks, [*solution.warnings, *by_layer])
 

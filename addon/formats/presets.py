@@ -54,9 +54,15 @@ def write(path: Path, preset: Preset[dict[str, Any]]) -> None:
 
 
 def available(folders: Iterable[Path]) -> dict[str, Path]:
-    """Preset files by key. Of two with the same key, the one in the later folder wins."""
-    paths = (path for folder in folders if folder.is_dir() for path in sorted(folder.iterdir()))
-    return {key(path.stem): path for path in paths if path.suffix.lower() == ".json"}
+    """Preset files by key. One whose key is taken by an earlier folder has "my_" before it."""
+    found: dict[str, Path] = {}
+    for path in (p for folder in folders if folder.is_dir() for p in sorted(folder.iterdir())):
+        if path.suffix.lower() == ".json":
+            name = key(path.stem)
+            while name in found:
+                name = f"my_{name}"
+            found[name] = path
+    return found
 
 
 def find(name: str, folders: Iterable[Path]) -> Path:

@@ -11,6 +11,7 @@ from ..motion.body import Body
 from ..motion.feet import Feet
 from ..motion.markup import Role
 from ..motion.pose import Pose
+from ..motion.signal import Signal
 from ..motion.skeleton import NONE
 
 
@@ -32,7 +33,7 @@ class Block:
     feet: Feet
     travel: Floats  # rigid matrices, armature space; the pose already includes them
     placement: Floats  # matrices from armature space to the world
-    values: Mapping[str, Floats]  # parameters, by name
+    parameters: Mapping[str, Signal]  # by name; they too reach back before the block
     events: tuple[Event, ...]  # in order of time; earlier ones too, since they may still ring
 
     @staticmethod
@@ -51,7 +52,7 @@ class Block:
             Feet.join([block.feet for block in blocks]),
             np.concatenate([block.travel for block in blocks]),
             np.concatenate([block.placement for block in blocks]),
-            {name: np.concatenate([b.values[name] for b in blocks]) for name in blocks[0].values},
+            blocks[-1].parameters,
             blocks[-1].events,
         )
 
@@ -65,16 +66,24 @@ class Block:
             self.feet[rows],
             self.travel[rows],
             self.placement[rows],
-            {name: values[rows] for name, values in self.values.items()},
+            self.parameters,
             self.events,
         )
 
     def fired(self, name: str) -> list[Event]:
         return [event for event in self.events if event.name == name]
 
+    def firings(self, name: str) -> tuple[Floats, Floats]:
+        """The times and strengths of the triggers of one name."""
+        events = self.fired(name)
+        return np.array([e.time for e in events]), np.array([e.strength for e in events])
+
+    def signal(self, parameter: str, default: float) -> Signal:
+        return self.parameters[parameter] if parameter else Signal.constant(default)
+
     def factor(self, parameter: str) -> Floats:
         """A parameter's values, or ones if no parameter is named."""
-        return self.values[parameter] if parameter else np.ones(len(self))
+        return self.signal(parameter, 1.0)(self.times)
 
 
 def mix(body: Body, base: Block, top: Block, shares: Floats, *, hold_facing: bool = False) -> Block:

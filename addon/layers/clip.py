@@ -7,20 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..motion import matrices, rotations, travel
+from ..motion import matrices, travel
 from ..motion.arrays import Floats, smoothstep
 from ..motion.curves import LINEAR, Curve
-from ..motion.feet import Feet
-from ..motion.pose import Pose
-from ..motion.skeleton import NONE
+from . import overlay
 from .block import Block, Event, mix
 from .kind import ACTIVE_ACTION, Context, Settings, Solver
+from .overlay import Blend
 from .schema import Refers, Unit, setting
-
-
-class Blend(Enum):
-    OVERRIDE = "Override"
-    ADDITIVE = "Additive"
 
 
 class Playback(Enum):
@@ -70,7 +64,9 @@ class ClipLayer(Settings):
         Reference.FIRST_FRAME, "Add the clip's difference from this pose"
     )
     time_warp: Curve = setting(
-        LINEAR, "Choose which moment of the clip shows at each moment of its playing time"
+        LINEAR,
+        "Choose which moment of the clip shows at each moment of its playing time",
+        limits=(0, 1),
     )
 
     def triggers(self) -> list[str]:
@@ -129,9 +125,8 @@ class _ClipSolver(Solver):
         clock = clock or _Clock(clip.start + settings.offset, float(speeds[0]), 0.0)
         means = 0.5 * (speeds + np.concatenate([[clock.speed], speeds[:-1]]))
         positions = clock.position + np.cumsum(means * np.diff(block.times, prepend=clock.time))
-        # The nudge makes a sample that falls on the seam land on the same side in any block.
-        laps = np.floor(positions / clip.duration + 1e-9) if clip.duration else 0.0 * positions
-        at = self._warp(positions - laps * clip.duration)
+        laps, at = clip.looped(positions)
+        at = self._warp(at)
         if settings.root_motion:
             block = self._moved(block, clip.travel_at(at, laps) @ matrices.inverse(block.travel))
         clock = _Clock(float(block.times[-1]), float(speeds[-1]), float(positions[-1]))
@@ -174,28 +169,9 @@ class _ClipSolver(Solver):
 
     def _lay_over(self, block: Block, at: Floats, share: Floats) -> Block:
         body, clip = self._body, self._clip
-        pose = clip.pose.resample(clip.times, at)
-        shares = share[:, None] * clip.keyed
-        if body.root != NONE:
-            shares[:, body.skeleton.lineage(body.root)] = 0.0  # travel is not the pose's business
+        shares = share[:, None] * overlay.shares(body, clip)
         if self._settings.blend is Blend.ADDITIVE:
-            top = self._added(block, pose)
+            top = overlay.added(body, block, clip, at, self._reference)
         else:
-            feet = clip.feet.resample(clip.times, at).carried(block.travel)
-            top = replace(block, pose=travel.carry(body, pose, block.travel), feet=feet)
-            shares = np.clip(shares, 0.0, 1.0)
+            top, shares = overlay.replaced(body, block, clip, at), np.clip(shares, 0.0, 1.0)
         return mix(body, block, top, shares, hold_facing=self.holds_facing)
-
-    def _added(self, block: Block, pose: Pose) -> Block:
-        """The feet move only as far as they do in the clip, so an added crouch leaves them down."""
-        body = self._body
-        in_place = travel.carry(body, block.pose, matrices.inverse(block.travel))
-        summed = travel.carry(body, in_place.plus(pose.minus(self._reference)), block.travel)
-        tips = [leg.tip for leg in body.legs]
-        old, new = (body.skeleton.orientations(p, tips) for p in (self._reference, pose))
-        feet: Feet = block.feet.carried(matrices.inverse(block.travel)).shifted(
-            body.balls(pose) - body.balls(self._reference),
-            rotations.multiply(new, rotations.inverse(old)),
-            body.up,
-        )
-        return replace(block, pose=summed, feet=feet.carried(block.travel))

@@ -3,16 +3,38 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, ClassVar
 
 from ..errors import LissomError
+from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip
+from ..motion.forces import Field, Track
 from ..motion.world import Ground
+from ..work import Work
 from .block import Block, Event
+from .colliders import Collider
 from .schema import Refers, references
 
 ACTIVE_ACTION = "\0active"  # stands for the character's own action; no real name holds a NUL
+
+
+class Need(Enum):
+    """What is only gathered from the scene if a layer asks for it."""
+
+    CAPSULES = auto()
+    FIELDS = auto()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    fps: float = 30.0
+    gravity: tuple[float, ...] = (0.0, 0.0, -9.81)
+    objects: Mapping[str, Track] = field(default_factory=dict)
+    fields: tuple[Field, ...] = ()
+    field_warnings: tuple[str, ...] = ()
+    capsules: tuple[Collider, ...] = ()  # of the character's own body
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +45,12 @@ class Context:
     joint_for: Callable[[str], int | None]  # takes the name of any bone, a control included
     clips: Mapping[str, Clip | str] = field(default_factory=dict)  # text says why there is none
     grounds: Mapping[str, Ground | str] = field(default_factory=dict)
+    surroundings: Surroundings = Surroundings()
+
+    def track(self, name: str) -> Track:
+        if name not in self.surroundings.objects:
+            raise LissomError(f"The object '{name}' is missing." if name else "Choose an object.")
+        return self.surroundings.objects[name]
 
     def joint(self, bone: str) -> int:
         joint = self.joint_for(bone)
@@ -44,16 +72,33 @@ class Context:
         return found
 
 
+@dataclass(frozen=True, eq=False)
+class Start:
+    state: Any = None
+    warnings: Sequence[str] = ()
+
+
 class Solver(ABC):
     """A layer, made ready for one character. The stack applies weight and mask to its result."""
 
+    block_size = 2048  # samples; few enough that the caller gets control back often
     has_state = False
     holds_facing = False  # see `block.mix`
     warnings: Sequence[str] = ()
+    swinging: Mapping[str, Floats] = {}  # for the viewport: bones, with their tips in their spaces
+
+    def start(self, whole: Block) -> Work[Start]:
+        """The state for the first block. Only this may look ahead, over all the input."""
+        yield from ()
+        return Start()
 
     @abstractmethod
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
-        """Solve the next block; `state` is None for the first. Block size must not matter."""
+        """Solve the next block. Block size must not matter."""
+
+    def lasts_until(self) -> float:
+        """The time in seconds until which the layer goes on moving after the action's last key."""
+        return float("-inf")
 
     def settles_at(self, events: Sequence[Event]) -> float:
         """The time in seconds after which no trigger has any effect."""
@@ -67,7 +112,10 @@ class Settings(ABC):
     kind: ClassVar[str]  # the name in presets and saved files; it can never change
     label: ClassVar[str]
     description: ClassVar[str]
-    finishes: ClassVar[bool] = False  # one is enough, and new layers belong beneath it
+    # A new layer goes before those of a later stage: making motion, changing it, planting
+    # it, and following it.
+    stage: ClassVar[int] = 1
+    is_shared: ClassVar[bool] = False  # presets use the one that is there, and add no second
 
     def triggers(self) -> list[str]:
         """The names of the triggers that the layer waits for."""
@@ -76,6 +124,9 @@ class Settings(ABC):
     def actions(self) -> list[str]:
         """The names of the actions that the layer plays."""
         return list(references(self, Refers.ACTION))
+
+    def needs(self) -> set[Need]:
+        return set()
 
     @abstractmethod
     def prepare(self, context: Context) -> Solver:

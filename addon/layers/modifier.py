@@ -1,25 +1,27 @@
 """Modifier: when a trigger fires, curves drive a list of offsets to bones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
 from ..errors import LissomError
-from ..motion import rotations
+from ..motion import noise
 from ..motion.arrays import Floats
-from ..motion.body import Span
 from ..motion.curves import Curve, Point
-from ..motion.markup import Role, Side
-from ..motion.pose import Pose
 from . import operations, targets
 from .block import Block, Event
 from .kind import Context, Settings, Solver
 from .operations import Channel, Offset, Space
 from .schema import Refers, Unit, setting
 from .targets import Sides, Target
+
+_TRUNK = (Target.HIPS, Target.SPINE, Target.CHEST, Target.NECK)
+_ANIMAL_BEND = (
+    0.15  # a level spine that bends as an upright one does drives the nose into the floor
+)
 
 
 class Axis(Enum):
@@ -115,6 +117,11 @@ class Modifier(Settings):
         limits=(0, 0.9),
     )
     seed: int = setting(0, "Choose another set of random variations", limits=(0, 1_000_000))
+    upright: bool = setting(
+        False,
+        "Bend the trunk and neck far less on a character that walks on all fours",
+        label="Made for Bipeds",
+    )
     curves: tuple[NamedCurve, ...] = setting(
         (NamedCurve(),), "List the curves that operations follow"
     )
@@ -155,7 +162,6 @@ class _ModifierSolver(Solver):
                     f"The curve '{named.name}' does not start and end at 0, so it pops."
                 )
         self.warnings = warnings
-        self._leg_joints = {joint for leg in self._body.legs for joint in leg.joints}
 
     def settles_at(self, events: Sequence[Event]) -> float:
         settings = self._settings
@@ -166,46 +172,30 @@ class _ModifierSolver(Solver):
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         signals = self._signals(block)
-        rows = np.flatnonzero(signals.any(axis=0))
-        if not len(rows):
-            return block, None
         offsets = [
             Offset(
                 joint, plan.operation.channel, plan.operation.space, amounts[:, None] * direction
             )
-            for plan, signal in zip(self._plans, signals[:, rows], strict=True)
+            for plan, signal in zip(self._plans, signals, strict=True)
             for amounts in [self._amounts(plan.operation, signal)]
             for joint, direction in plan.directions
         ]
-        before = block.pose[rows]
-        axes = self._body.axes(before, block.travel[rows])
-        pose = block.pose.copy()
-        pose[rows] = operations.apply(self._body, before, axes, offsets)
-        result = replace(block, pose=pose)
-        if on_legs := [offset for offset in offsets if self._moves_feet(offset)]:
-            moved = block.pose.copy()
-            moved[rows] = operations.apply(self._body, before, axes, on_legs)
-            result = self._with_moved_feet(result, block.pose, moved)
-        return result, None
+        return operations.offset(self._body, block, offsets), None
 
     def _signals(self, block: Block) -> Floats:
         """Operations by samples: the sum of every trigger's curve, before the amount."""
         settings, times = self._settings, block.times
         signals = np.zeros((len(self._plans), len(times)))
-        events = block.fired(settings.trigger)
-        if not events or not self._plans:
-            return signals
-        starts = np.array([event.time for event in events])
-        strengths = np.array([event.strength for event in events])
-        lengths = settings.length * (1.0 + settings.length_variation * self._noise(0, len(events)))
+        starts, strengths = block.firings(settings.trigger)
+        lengths = settings.length * (1.0 + settings.length_variation * self._noise(0, len(starts)))
         for signal, plan in zip(signals, self._plans, strict=True):
             first, span = starts + plan.operation.delay, lengths * plan.operation.length
             begin = np.searchsorted(times, first, side="right")
             counts = np.maximum(np.searchsorted(times, first + span) - begin, 0)
-            which = np.repeat(np.arange(len(events)), counts)
+            which = np.repeat(np.arange(len(starts)), counts)
             rows = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts - begin, counts)
             gains = strengths * (
-                1.0 + settings.amount_variation * self._noise(plan.number + 1, len(events))
+                1.0 + settings.amount_variation * self._noise(plan.number + 1, len(starts))
             )
             values = plan.curve((times[rows] - first[which]) / span[which]) * gains[which]
             signal += np.bincount(rows, values, len(times))
@@ -215,8 +205,7 @@ class _ModifierSolver(Solver):
         """From -1 to 1, one for each trigger in turn."""
         if not (self._settings.amount_variation or self._settings.length_variation):
             return np.zeros(count)
-        # Only the raw bits are the same in every version of numpy.
-        return np.random.PCG64([self._settings.seed, stream]).random_raw(count) / 2.0**63 - 1.0
+        return noise.uniform(self._settings.seed, stream, count)
 
     def _amounts(self, operation: Operation, signal: Floats) -> Floats:
         amounts = signal * operation.amount * operation.output_scale
@@ -242,49 +231,9 @@ class _ModifierSolver(Solver):
         direction = np.eye(3)[axis]
         if operation.channel is Channel.SCALE and operation.keep_volume:
             direction = 1.5 * direction - 0.5
-        if operation.target is Target.BONE:
-            spans = [Span(Role.OTHER, Side.CENTER, (self._context.joint(operation.bone),))]
-        else:
-            spans = targets.find(self._body, operation.target, operation.side)
-        found: list[tuple[int, Floats]] = []
-        for span in spans:
-            is_mirrored = operation.side is Sides.MIRRORED and span.side is Side.LEFT
-            own = direction * _mirror(operation.channel) if is_mirrored else direction
-            # A turn is spread along a chain; children inherit a shift or a scale from its start.
-            joints = span.joints if operation.channel is Channel.ROTATION else span.joints[:1]
-            if (
-                operation.channel is Channel.TRANSLATION
-                and self._body.skeleton.connected[joints[0]]
-            ):
-                name = self._body.skeleton.names[joints[0]]
-                raise LissomError(
-                    f"The bone '{name}' is connected to its parent, so it cannot move."
-                )
-            found += [(joint, own / len(joints)) for joint in joints]
-        return found
-
-    def _moves_feet(self, offset: Offset) -> bool:
-        carries_all = offset.joint in self._body.skeleton.lineage(self._body.root)
-        return offset.joint in self._leg_joints or (
-            carries_all and offset.channel is not Channel.SCALE
-        )
-
-    def _with_moved_feet(self, block: Block, before: Pose, after: Pose) -> Block:
-        """An operation on a leg moves the foot on purpose, so Plant Feet must not undo it."""
-        body = self._body
-        tips = [leg.tip for leg in body.legs]
-        old, new = (body.skeleton.orientations(pose, tips) for pose in (before, after))
-        turn = rotations.multiply(new, rotations.inverse(old))
-        return replace(
-            block, feet=block.feet.shifted(body.balls(after) - body.balls(before), turn, body.up)
-        )
-
-
-def _mirror(channel: Channel) -> Floats:
-    """What becomes of each axis in the character's mirror image."""
-    flips = {
-        Channel.TRANSLATION: (-1, 1, 1),
-        Channel.ROTATION: (1, -1, -1),
-        Channel.SCALE: (1, 1, 1),
-    }
-    return np.array(flips[channel], dtype=float)
+        is_bend = operation.channel is Channel.ROTATION and operation.target in _TRUNK
+        if is_bend and self._settings.upright and self._body.is_on_all_fours:
+            direction = direction * _ANIMAL_BEND
+        spans = targets.resolve(self._context, operation.target, operation.bone, operation.side)
+        joints = operations.spread(self._body, spans, operation.channel, operation.side)
+        return [(joint, direction * factors) for joint, factors in joints]

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import LissomError
-from ..motion import footing, matrices, rotations
+from ..motion import footing
 from ..motion.arrays import Floats, length, lerp, smoothstep
 from ..motion.feet import Feet
 from ..motion.footing import Stance
-from ..motion.pose import Pose
 from ..motion.terrain import Terrain
 from ..motion.world import Floor
 from .block import Block
@@ -33,7 +32,8 @@ class PlantFeet(Settings):
     kind = "plant_feet"
     label = "Plant Feet"
     description = "Keep the feet down while layers below move the body, or fit them to the ground"
-    finishes = True
+    stage = 2
+    is_shared = True
 
     ground: Surface = setting(
         Surface.ANIMATED, "Keep the feet where they were, or fit them to a floor or to meshes"
@@ -100,13 +100,13 @@ class _PlantSolver(Solver):
         body, settings = self._body, self._settings
         pose, softness = block.pose.copy(), settings.softness / 100
         stance = Stance.of(body, pose)
-        forward = rotations.rotate(body.axes(pose, block.travel), np.array([0.0, 1.0, 0.0]))
+        forward = body.facing(pose, block.travel)
         feet = self._locked(self._given_way(block.feet, stance.balls))
         if self._terrain:
             feet, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
-            stance = self._raise_hips(pose, rise)
+            stance = footing.raise_hips(body, pose, rise * settings.hips)
         if (drop := footing.drop_to_reach(body, stance, feet, softness)).any():
-            stance = self._raise_hips(pose, -drop)
+            stance = footing.raise_hips(body, pose, -drop * settings.hips)
         footing.plant(body, pose, stance, feet, forward, softness)
         return replace(block, pose=pose, feet=feet), None
 
@@ -117,14 +117,6 @@ class _PlantSolver(Solver):
         now = lerp(slip[:, :, 0], slip[:, :, 1], smoothstep(feet.swing)[..., None])
         footprints = feet.footprints - slip + now[:, :, None]
         return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
-
-    def _raise_hips(self, pose: Pose, rise: Floats) -> Stance:
-        body, rise = self._body, rise * self._settings.hips
-        parent = body.skeleton.matrices(pose, [body.skeleton.parents[body.hips]])[:, 0]
-        if not body.skeleton.connected[body.hips]:
-            shift = matrices.apply_to_vectors(matrices.inverse(parent), rise[:, None] * body.up)
-            pose.position[:, body.hips] += shift
-        return Stance.of(body, pose)
 
     def _given_way(self, feet: Feet, balls: Floats) -> Feet:
         """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""

@@ -1,10 +1,10 @@
 """Declares settings once, for the solver, the presets and the interface alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from ..motion.curves import Curve
 
@@ -17,6 +17,8 @@ class Unit(Enum):
     FACTOR = auto()
     PERCENT = auto()
     DISTANCE = auto()  # scene units
+    ANGLE = auto()  # radians
+    ACCELERATION = auto()
 
 
 class Refers(Enum):
@@ -25,6 +27,7 @@ class Refers(Enum):
     BONE = auto()
     ACTION = auto()
     COLLECTION = auto()
+    OBJECT = auto()
     PARAMETER = auto()
     TRIGGER = auto()
     CURVE = auto()
@@ -39,6 +42,21 @@ class About:
     slider: tuple[float, float] | None = None  # the range for dragging, if narrower
     refers: Refers | None = None
     defines: Refers | None = None  # other settings of the layer refer to this name
+
+
+@dataclass(frozen=True)
+class View:
+    """A number that is not stored, but worked out from a group's settings and back into them."""
+
+    about: About
+    read: Callable[[Any], float]
+    write: Callable[[Any, float], Any]
+
+
+class Vector(NamedTuple):
+    x: float
+    y: float
+    z: float
 
 
 @dataclass(frozen=True)

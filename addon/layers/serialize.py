@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ..errors import LissomError, listed
 from ..motion.curves import Curve, Handle, Point
 from ..text import is_one_line
-from .schema import Setting, settings_of
+from .schema import Setting, Vector, settings_of
 
 T = TypeVar("T")
 
@@ -83,6 +83,10 @@ def _items(value: Any, where: str) -> list[Any]:
 def _value(entry: Setting, value: Any, where: str) -> Any:
     if entry.type is Curve:
         return _curve(value, where)
+    if entry.type is Vector:
+        if not isinstance(value, list) or len(value) != 3:
+            raise LissomError(f"{where} must be a list of three numbers")
+        return Vector(*(number(part, entry.about.limits, where) for part in value))
     if entry.is_group:
         return from_data(entry.type, value, where)
     if entry.type is bool:

@@ -8,13 +8,17 @@ import numpy as np
 
 from ..errors import LissomError
 from ..motion.arrays import Floats
-from ..work import Work
+from ..work import Work, portion
 from .block import Block, Event, mix
 from .kind import Context, Solver
 from .layer import Layer
 from .schema import Refers, references
 
-BLOCK_SIZE = 2048  # samples; small enough that a caller gets control back often
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    block: Block
+    warnings: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,16 @@ class Stage:
     solver: Solver
     mask: Floats
     context: Context
+
+    def solve(self, block: Block, weights: Floats, block_size: int | None) -> Work[_Result]:
+        start = yield from portion(self.solver.start(block), 0.0, 0.0)
+        parts, state, size = [], start.state, block_size or self.solver.block_size
+        for first in range(0, len(block), size):
+            rows = slice(first, first + size)
+            part, state = self.step(block[rows], weights[rows], state)
+            parts.append(part)
+            yield min(1.0, rows.stop / len(block))
+        return _Result(Block.join(parts), start.warnings)
 
     def step(self, block: Block, weights: Floats, state: Any) -> tuple[Block, Any]:
         weights = np.clip(weights * block.factor(self.layer.weight_parameter), 0.0, 1.0)
@@ -44,7 +58,7 @@ class Memo:
     Its owner starts a new one whenever the input block or the context changes.
     """
 
-    entries: list[tuple[object, Block]] = field(default_factory=list)
+    entries: list[tuple[object, _Result]] = field(default_factory=list)
 
 
 class Stack:
@@ -71,14 +85,15 @@ class Stack:
         return any(stage.solver.has_state for stage in self.stages)
 
     def settles_at(self, events: Sequence[Event]) -> float:
-        return max((stage.solver.settles_at(events) for stage in self.stages), default=-np.inf)
+        solvers = [stage.solver for stage in self.stages]
+        return max((max(s.settles_at(events), s.lasts_until()) for s in solvers), default=-np.inf)
 
     def solve(
         self,
         block: Block,
         weights: Mapping[str, Floats],
         memo: Memo | None = None,
-        block_size: int = BLOCK_SIZE,
+        block_size: int | None = None,
     ) -> Work[Block]:
         """Yield progress from 0 to 1, and return the result. `weights` are by layer id."""
         entries = memo.entries if memo else []
@@ -88,19 +103,20 @@ class Stack:
             key = (layer.settings, layer.mask, layer.weight_parameter, weight.tobytes())
             if index >= len(entries) or entries[index][0] != key:
                 del entries[index:]
-                parts, state = [], None
-                for start in range(0, len(block), block_size):
-                    rows = slice(start, start + block_size)
-                    part, state = stage.step(block[rows], weight[rows], state)
-                    parts.append(part)
-                    yield (index + min(1.0, rows.stop / len(block))) / len(self.stages)
-                entries.append((key, Block.join(parts)))
-            block = entries[index][1]
+                share = (index / len(self.stages), (index + 1) / len(self.stages))
+                result = yield from portion(stage.solve(block, weight, block_size), *share)
+                entries.append((key, result))
+            result = entries[index][1]
+            block, known = result.block, self.warnings[layer.id]
+            known += [text for text in result.warnings if text not in known]
         return block
 
 
 def audible(layers: Sequence[Layer]) -> list[Layer]:
-    """The soloed layers if there are any, and otherwise those that are not muted."""
-    return [layer for layer in layers if layer.solo] or [
-        layer for layer in layers if not layer.mute
+    """Those that are soloed, or else not muted. Shared layers serve a soloed one too."""
+    has_solo = any(layer.solo for layer in layers)
+    return [
+        layer
+        for layer in layers
+        if layer.solo or (not layer.mute and (layer.settings.is_shared or not has_solo))
     ]

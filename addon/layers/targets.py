@@ -2,9 +2,10 @@
 
 from enum import Enum
 
-from ..motion.body import Body, Limb, Span
+from ..motion.body import Limb, Span
 from ..motion.markup import Role, Side
 from ..motion.skeleton import NONE
+from .kind import Context
 
 
 class Target(Enum):
@@ -51,8 +52,11 @@ def has_sides(target: Target) -> bool:
     return _ROLES.get(target) in _SIDED_ROLES
 
 
-def find(body: Body, target: Target, sides: Sides) -> list[Span]:
-    """The joints of a target, one span for each place that has it. Not for `Target.BONE`."""
+def resolve(context: Context, target: Target, bone: str, sides: Sides) -> list[Span]:
+    """The joints of a target, one span for each place that has it."""
+    body = context.body
+    if target is Target.BONE:
+        return [Span(Role.OTHER, Side.CENTER, (context.joint(bone),))]
     if target in (Target.HIPS, Target.ROOT):
         joint = body.root if target is Target.ROOT and body.root != NONE else body.hips
         return [Span(Role.OTHER, Side.CENTER, (joint,))]

@@ -58,6 +58,12 @@ class Body:
         return [joint for span in self.spans if span.role is role for joint in span.joints]
 
     @cached_property
+    def is_on_all_fours(self) -> bool:
+        """Whether some legs stand under the far end of the spine."""
+        carried = self.skeleton.below(self.joints(Role.SPINE))
+        return len(self.legs) > 2 and any(leg.upper in carried for leg in self.legs)
+
+    @cached_property
     def rest_axes(self) -> Floats:
         """The rotation that takes X, Y, Z to the character's right, forward and up."""
         return rotations.from_matrix(np.column_stack([self.right, self.forward, self.up]))
@@ -71,6 +77,22 @@ class Body:
     def balls(self, pose: Pose) -> Floats:
         """Armature-space points (samples, legs, 3)."""
         return self.skeleton.points(pose, [self.ball(leg) for leg in self.legs])
+
+    def ankle(self, limb: Limb) -> tuple[int, Floats]:
+        """Where the lower bone ends, as a joint and a point in its space."""
+        return limb.tip, self.skeleton.tips[limb.lower] * (limb.end == NONE)
+
+    def bends(self, pose: Pose) -> Floats:
+        """How far each knee and elbow is from straight: samples by limbs, in radians."""
+        head = np.zeros(3)
+        marks = [m for b in self.limbs for m in ((b.upper, head), (b.lower, head), self.ankle(b))]
+        places = self.skeleton.points(pose, marks).reshape(len(pose), len(self.limbs), 3, 3)
+        bones = unit(np.diff(places, axis=2))
+        return np.arccos(np.clip(dot(bones[:, :, 0], bones[:, :, 1]), -1.0, 1.0))
+
+    def facing(self, pose: Pose, travel: Floats) -> Floats:
+        """The character's forward direction at each sample."""
+        return rotations.rotate(self.axes(pose, travel), np.array([0.0, 1.0, 0.0]))
 
     def bends_forward(self, leg: Limb) -> bool:
         """Whether the knee points forward, as ours do, or back like a dog's elbow."""

@@ -1,5 +1,6 @@
 """A sampled action, analysed so that it can be played at any time and in any place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,11 +23,25 @@ class Clip:
     feet: Feet
     travel: Pose
     keyed: Flags  # the joints that the action animates
+    keys: Sequence[Floats]  # for each joint, the times of the keys that pose it
     is_cycle: bool
+    gap: float  # seconds added at the end, to lead a cycle back into its first pose
+    repeats: bool  # its curves go on beyond their keys by themselves
 
     @property
     def duration(self) -> float:
         return float(self.times[-1])
+
+    def period(self, *, closes: bool = False) -> float:
+        """With `closes`, the last key starts the next lap, as when Blender repeats a curve."""
+        return self.duration - self.gap * closes
+
+    def looped(self, at: Floats, *, closes: bool = False) -> tuple[Floats, Floats]:
+        """The lap, and the time within it."""
+        period = self.period(closes=closes)
+        # The nudge makes a sample that falls on the seam land on the same side in any block.
+        laps = np.floor(at / period + 1e-9) if period else 0.0 * at
+        return laps, at - laps * period
 
     def travel_at(self, at: Floats, laps: Floats | None = None) -> Floats:
         """Matrices; each lap continues from where the one before it ended."""
@@ -39,7 +54,16 @@ class Clip:
         return np.array([np.linalg.matrix_power(lap, count) for count in counts])[which] @ motion
 
 
-def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keyed: Flags) -> Clip:
+@dataclass(frozen=True, eq=False)
+class Keying:
+    """How an action is keyed; see `Clip`."""
+
+    keyed: Flags
+    frames: Sequence[Floats]
+    repeats: bool
+
+
+def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keying: Keying) -> Clip:
     times = (frames - frames[0]) / fps
     path = travel.find(body, times, pose)
     feet = contacts.find_feet(
@@ -54,4 +78,16 @@ def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keyed
         carrier = Pose.join([carrier, previous.blend(carrier[-1:], np.array([2.0]))])
         pose, feet = Pose.join([pose, pose[:1]]), Feet.join([feet, feet[:1]])
         times = np.append(times, times[-1] + 1 / fps)
-    return Clip(name, float(frames[0]) / fps, times, pose, feet, carrier, keyed, gap is not None)
+    return Clip(
+        name,
+        float(frames[0]) / fps,
+        times,
+        pose,
+        feet,
+        carrier,
+        keying.keyed,
+        [(own - frames[0]) / fps for own in keying.frames],
+        is_cycle=gap is not None,
+        gap=(gap or 0) / fps,
+        repeats=keying.repeats,
+    )

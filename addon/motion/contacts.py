@@ -127,6 +127,13 @@ def landings(work: Footwork, least_air_time: float) -> list[tuple[float, float]]
     return found
 
 
+def touchdowns(times: Floats, contact: Floats) -> Floats:
+    """When feet come down, in order. A contact eases in, so its weight tells how soon."""
+    rows, legs = np.nonzero((contact[:-1] < 0.9999) & (contact[1:] >= 0.9999))
+    share = 0.5 - np.sin(np.arcsin(np.clip(2.0 * contact[rows, legs] - 1.0, -1.0, 1.0)) / 3.0)
+    return np.sort(np.minimum(times[rows] + share * _EASE, times[rows + 1]))
+
+
 def _floor(times: Floats, height: Floats, size: float) -> Floats:
     """The height at which each ball rests: its lowest in the seconds around each moment.
 

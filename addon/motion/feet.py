@@ -7,6 +7,8 @@ import numpy as np
 
 from . import matrices, rotations
 from .arrays import Floats, Rows, bracket, lerp
+from .body import Body
+from .pose import Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +56,16 @@ class Feet:
             slip=matrices.apply_to_vectors(motion[:, None], self.slip),
         )
 
-    def shifted(self, offset: Floats, turn: Floats, up: Floats) -> "Feet":
-        """With goals that a layer has moved on purpose."""
+    def following(self, body: Body, before: Pose, after: Pose) -> "Feet":
+        """With goals that move as the feet do between two poses, which a layer did on purpose."""
+        tips = [leg.tip for leg in body.legs]
+        old, new = (body.skeleton.orientations(pose, tips) for pose in (before, after))
+        turn = rotations.multiply(new, rotations.inverse(old))
+        offset = body.balls(after) - body.balls(before)
         return replace(
             self,
             ball=self.ball + offset,
             rotation=rotations.multiply(turn, self.rotation),
-            lift=self.lift + offset @ up,
-            footprints=self.footprints - (offset @ up)[..., None, None] * up,
+            lift=self.lift + offset @ body.up,
+            footprints=self.footprints - (offset @ body.up)[..., None, None] * body.up,
         )

@@ -1,18 +1,19 @@
 """Bends the legs so that the feet meet their goals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from . import ik, rotations
-from .arrays import Floats, length, smoothstep, unit
+from . import ik, matrices, rotations
+from .arrays import Floats, length, lerp, smoothstep, unit
 from .body import Body, Limb
 from .feet import Feet
 from .pose import Pose
 from .skeleton import NONE
 
 _HEAD = np.zeros(3)  # of a bone, in its own space
+_USUAL_SOFTNESS = 0.03
 _MOST_DROP = 0.3  # leg lengths; past that the foot gives up instead
 
 
@@ -30,8 +31,7 @@ class Stance:
     def of(body: Body, pose: Pose) -> "Stance":
         marks: list[tuple[int, Floats]] = []
         for leg in body.legs:
-            ankle = body.ball(leg) if leg.end == NONE else (leg.end, _HEAD)
-            marks += [(leg.upper, _HEAD), (leg.lower, _HEAD), ankle, body.ball(leg)]
+            marks += [(leg.upper, _HEAD), (leg.lower, _HEAD), body.ankle(leg), body.ball(leg)]
         places = body.skeleton.points(pose, marks).reshape(len(pose), -1, 4, 3)
         hips, knees, ankles, balls = np.moveaxis(places, 2, 0)
         tips = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
@@ -59,6 +59,28 @@ def plant(
             goal = _Goal(ankles[rows, index], feet.ball[rows, index], feet.rotation[rows, index])
             _plant_leg(body, part, leg, goal, hint, softness)
             pose.rotation[rows[:, None], joints] = part.rotation[:, joints]
+
+
+def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> Feet:
+    """Bring each foot a share of the way to its goal, in place. Returns where that is."""
+    stance = Stance.of(body, pose)
+    feet = replace(
+        feet,
+        ball=lerp(stance.balls, feet.ball, shares[..., None]),
+        rotation=rotations.slerp(stance.rotation, feet.rotation, shares),
+    )
+    if (drop := drop_to_reach(body, stance, feet, _USUAL_SOFTNESS)).any():
+        stance = raise_hips(body, pose, -drop)
+    plant(body, pose, stance, feet, body.facing(pose, travel), _USUAL_SOFTNESS)
+    return feet
+
+
+def raise_hips(body: Body, pose: Pose, rise: Floats) -> Stance:
+    parent = body.skeleton.matrices(pose, [body.skeleton.parents[body.hips]])[:, 0]
+    if not body.skeleton.connected[body.hips]:
+        shift = matrices.apply_to_vectors(matrices.inverse(parent), rise[:, None] * body.up)
+        pose.position[:, body.hips] += shift
+    return Stance.of(body, pose)
 
 
 def drop_to_reach(body: Body, stance: Stance, feet: Feet, softness: float) -> Floats:

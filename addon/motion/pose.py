@@ -74,6 +74,12 @@ class Pose:
             lerp(self.scale[before], self.scale[after], share[..., None]),
         )
 
+    def tidied(self, sources: "Pose") -> "Pose":
+        """Make a weighted sum of `sources` a pose again. Overshoot must not turn it inside out."""
+        least = sources.scale.min(axis=0)
+        scale = np.where(least >= 0, np.maximum(self.scale, 0.1 * least), self.scale)
+        return Pose(self.position, rotations.normalize(self.rotation), scale)
+
     def plus(self, offset: "Pose") -> "Pose":
         """Add an offset channel by channel, the rotation in the bone's own space."""
         rotation = rotations.multiply(self.rotation, offset.rotation)

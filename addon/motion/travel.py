@@ -10,7 +10,7 @@ from .skeleton import NONE
 
 _ROAMING = 0.75  # leg lengths: hips that stray further than this carry the travel themselves
 _SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
-_CYCLE_TOLERANCE = np.radians(4)
+_CYCLE_TOLERANCE = 0.03  # leg lengths
 
 
 def find(body: Body, times: Floats, pose: Pose) -> Floats:
@@ -47,13 +47,14 @@ def cycle_gap(body: Body, frames: Floats, pose: Pose) -> int | None:
     if frames[-1] - frames[0] < 2:
         return None
     ends = pose.resample(frames, frames[[0, 0, -1, -1]] + [0, 1, -1, 0])
-    height = matrices.origin(body.skeleton.matrices(ends, [body.hips])[:, 0]) @ body.up
-    if abs(height[3] - height[0]) > 0.1 * body.size:
-        return None
-    first, second, before_last, last = ends.rotation
-    seam = rotations.angle(last, first)
-    step = np.maximum(rotations.angle(first, second), rotations.angle(before_last, last))
-    if seam.max() < _CYCLE_TOLERANCE and seam.sum() <= 0.4 * step.sum() + 1e-3:
+    skeleton, sides = body.skeleton, np.eye(3) * 0.1 * body.size
+    joints = skeleton.below([body.hips])
+    marks = [(joint, side) for joint in joints for side in sides]  # off the joint, to see it turn
+    points = skeleton.points(ends, [(body.hips, np.zeros(3)), *marks])
+    first, second, before_last, last = (points - flatten(points[:, :1], body.up)) / body.size
+    seam = length(last - first)
+    step = np.maximum(length(second - first), length(last - before_last))
+    if seam.max() < 0.5 * step.max() + _CYCLE_TOLERANCE and seam.mean() <= 0.4 * step.mean() + 1e-4:
         return 0
     return 1 if (seam < 1.5 * step + _CYCLE_TOLERANCE).all() else None
 

@@ -2,6 +2,10 @@
 
 from types import ModuleType
 
-from . import clip, modifier, plant_feet
+from . import clip, impulse, modifier, plant_feet, pose_spring, secondary, spring_keys
 
-PANELS: dict[str, ModuleType] = {"modifier": modifier, "clip": clip, "plant_feet": plant_feet}
+PANELS: dict[str, ModuleType] = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
+}
+CLASSES = tuple(cls for module in PANELS.values() for cls in getattr(module, "CLASSES", ()))

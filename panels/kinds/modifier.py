@@ -5,7 +5,6 @@ from typing import Any
 from bpy.types import UILayout
 
 from ...addon.blender import stack
-from ...addon.layers import targets
 from ...addon.layers.targets import Target
 from .. import widgets
 from ..base import RowList
@@ -48,15 +47,12 @@ def draw_advanced(layout: UILayout, settings: Any) -> None:
     column.prop(settings, "amount_variation", text="Vary Amount")
     column.prop(settings, "length_variation", text="Vary Length")
     column.prop(settings, "seed")
+    layout.prop(settings, "upright")
 
 
 def _operation(layout: UILayout, settings: Any, operation: Any) -> None:
     column = layout.column()
-    column.prop(operation, "target")
-    if operation.target == "BONE":
-        widgets.bone(column, operation, "bone")
-    elif targets.has_sides(Target[operation.target]):
-        column.prop(operation, "side")
+    widgets.target(column, operation)
     widgets.properties(
         column, operation, "channel", "space", "bone_axis" if operation.space == "BONE" else "axis"
     )

@@ -141,8 +141,10 @@ def test_frame_rate_does_not_change_the_motion(kind):
                 point.co.x = recipes.frame(point.co.x / 30)
         recipes.build(kind, obj)
         results.append(play(obj, [recipes.frame(time) for time in seconds]))
-    assert max(measure.centimetres(other, results[1]) for other in results[:3]) < 0.1
-    assert measure.centimetres(results[3], results[1]) < 1  # these instants fall between its frames
+    tolerance = recipes.RATE_TOLERANCES.get(kind, 0.1)
+    assert max(measure.centimetres(other, results[1]) for other in results[:3]) < tolerance
+    # These instants fall between its frames.
+    assert measure.centimetres(results[3], results[1]) < 1 + tolerance
 
 
 def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):

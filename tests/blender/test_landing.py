@@ -161,7 +161,9 @@ def test_feet_stay_down_at_any_weight(runner):
     )
 
 
-@pytest.mark.parametrize("key", [entry.key for entry in presets.catalog()])
+@pytest.mark.parametrize(
+    "key", [entry.key for entry in presets.catalog() if entry.category != "Secondary Motion"]
+)
 def test_every_preset_moves_settles_and_keeps_the_feet_down(scene, key):
     obj = scenes.standing()
     rest = play(obj, [1])

@@ -16,7 +16,7 @@ def test_a_disabled_button_says_why(scene):
     for cls in operators.CLASSES:
         button = getattr(bpy.ops.lissom, cls.bl_idname.removeprefix("lissom."))
         if cls.bl_idname != "lissom.add_demo_character":
-            with pytest.raises(RuntimeError, match="Select an armature"):
+            with pytest.raises(RuntimeError, match=r"Select an (armature|object)"):
                 button()
 
 

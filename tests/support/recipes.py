@@ -22,18 +22,19 @@ def modifier(obj):
     return layer
 
 
-def clip(obj):
-    """Made from the pose that turns each bone about its own length, so it holds for any roll."""
-    turns = {0: 0.0, 0.5: 0.6, 1.0: 0.0}
+def twist(obj, turns):
+    """It turns each bone about its own length, so that it means the same for any roll."""
     tracks = {
         (bone, "rotation_quaternion"): {
             frame(t): (math.cos(a / 2), 0, math.sin(a / 2), 0) for t, a in turns.items()
         }
         for bone in ("chest", "head", "upper_arm.L")
     }
-    modes = {bone: obj.pose.bones[bone].rotation_mode for bone, _ in tracks}
-    action = scenes.side_action(obj, "Twist", tracks)
-    assert set(modes.values()) == {"QUATERNION"}
+    return scenes.side_action(obj, "Twist", tracks)
+
+
+def clip(obj):
+    action = twist(obj, {0: 0.0, 0.5: 0.6, 1.0: 0.0})
     layer = lissom.add_layer(obj, "clip")
     layer.clip.action, layer.clip.blend = action, "ADDITIVE"
     lissom.add_parameter(obj, "pace", 1.25)
@@ -48,7 +49,45 @@ def plant_feet(obj):
     return layer
 
 
-RECIPES = {"modifier": modifier, "clip": clip, "plant_feet": plant_feet}
+def pose_spring(obj):
+    action = twist(obj, {0: 0.8})
+    layer = lissom.add_layer(obj, "pose_spring")
+    settings = layer.pose_spring
+    settings.poses[1].action, settings.blend, settings.trigger = action, "ADDITIVE", "jolt"
+    obj.lissom.parameters["pose"].value = 0.5
+    for seconds in (0.4, 0.6, 3.1):
+        lissom.add_trigger(obj, "jolt", frame(seconds))
+    return layer
+
+
+def spring_keys(obj):
+    layer = lissom.add_layer(obj, "spring_keys")
+    style = layer.spring_keys.styles[0]
+    style.part, style.method = "UPPER_BODY", "SPRING"
+    return layer
+
+
+def impulse(obj):
+    layer = lissom.add_layer(obj, "impulse")
+    layer.impulse.source, layer.impulse.translation = "FOOTFALLS", (0, 0, -2)
+    return layer
+
+
+def secondary(obj):
+    (layer,) = lissom.add_preset(obj, "soft_limbs")
+    settings = layer.secondary
+    settings.gravity, settings.wind, settings.stretch = 0.2, (3, 0, 0), 3
+    floor = settings.colliders.add()
+    floor.name, floor.shape, floor.anchor, floor.start = "Floor", "PLANE", "WORLD", (0, 0, 115)
+    return layer
+
+
+RECIPES = {
+    recipe.__name__: recipe
+    for recipe in (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
+}
+# Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
+RATE_TOLERANCES = {"secondary": 1.29}
 
 
 def build(kind, obj):

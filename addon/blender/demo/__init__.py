@@ -1,6 +1,6 @@
 """The sample character and its scenes, all built from code."""
 
-from . import landing
+from . import landing, springs
 
 # Each fills the current scene, which should be empty.
-SAMPLES = {"landing": landing.build}
+SAMPLES = {"landing": landing.build, "springs": springs.build}

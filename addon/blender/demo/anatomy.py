@@ -24,7 +24,7 @@ class BoneSpec:
         )
 
 
-def _chain(
+def chain(
     names: list[str], parent: str, points: list[Vector], z_axis: Vector = FORWARD
 ) -> list[BoneSpec]:
     parents = [parent, *names]
@@ -38,12 +38,12 @@ def _digit(name: str, base: Vector, direction: Vector, reach: float) -> list[Bon
     points: list[Vector] = [
         (x + dx * reach * s, y + dy * reach * s, z + dz * reach * s) for s in (0, 0.43, 0.74, 1)
     ]
-    return _chain([f"{name}.0{n}.L" for n in (1, 2, 3)], "hand.L", points, UP)
+    return chain([f"{name}.0{n}.L" for n in (1, 2, 3)], "hand.L", points, UP)
 
 
 _TRUNK = [
     BoneSpec("root", "", (0, 0, 0), (0, 0.3, 0), UP),
-    *_chain(
+    *chain(
         ["hips", "spine", "spine.001", "chest", "neck", "head"],
         "root",
         [
@@ -58,7 +58,7 @@ _TRUNK = [
     ),
 ]
 _LEFT = [
-    *_chain(
+    *chain(
         ["shoulder.L", "upper_arm.L", "forearm.L", "hand.L"],
         "chest",
         [
@@ -71,12 +71,12 @@ _LEFT = [
     *_digit("middle", (0.838, 0.001, _ARM_HEIGHT), (1, 0, 0), 0.096),
     *_digit("ring", (0.835, 0.021, _ARM_HEIGHT), (1, 0.04, 0), 0.089),
     *_digit("pinky", (0.829, 0.04, _ARM_HEIGHT), (1, 0.09, 0), 0.071),
-    *_chain(
+    *chain(
         ["thigh.L", "shin.L"],
         "hips",
         [(0.095, 0, 0.93), (0.095, -0.012, 0.5), (0.095, 0.015, 0.08)],
     ),
-    *_chain(
+    *chain(
         ["foot.L", "toe.L"],
         "shin.L",
         [(0.095, 0.015, 0.08), (0.095, -0.125, 0.025), (0.095, -0.195, 0.025)],

@@ -15,10 +15,20 @@ TAKEOFF, TOUCHDOWN = 27, 45
 
 
 def build() -> Character:
-    """Fill the current scene, which should be empty."""
+    obj = jumper(dressed=False)
+    presets.add(obj, presets.load("heavy_land"))
+    triggers.add(obj, "land", TOUCHDOWN)
+    scene: Any = bpy.context.scene
+    stage.dress(scene, obj)
+    markers.sync(scene)
+    live.refresh()
+    return obj
+
+
+def jumper(*, dressed: bool) -> Character:
     scene: Any = bpy.context.scene
     scene.render.fps, scene.frame_start, scene.frame_end = FPS, 1, LAST_FRAME
-    obj = mannequin.add(scene)
+    obj = mannequin.add(scene, dressed=dressed)
     mannequin.run_cycle(obj, scene, travels=True).use_fake_user = True
 
     frames, cycle = np.arange(1.0, LAST_FRAME + 1), run.CYCLE_SECONDS * FPS
@@ -32,9 +42,4 @@ def build() -> Character:
     travelled = (frames - 1) / cycle * run.STRIDE
     versions.assign(obj, mannequin.key_run(obj, "Run and Jump", phase, travelled, height))
 
-    presets.add(obj, presets.load("heavy_land"))
-    triggers.add(obj, "land", TOUCHDOWN)
-    stage.dress(scene, obj)
-    markers.sync(scene)
-    live.refresh()
     return obj

@@ -1,5 +1,6 @@
 """Puts the mannequin into a scene, and keys its run."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -9,20 +10,25 @@ from bpy.types import Action, Scene
 from ...motion import rotations
 from ...motion.arrays import Floats
 from ...motion.body import Body
+from ...motion.keys import Interpolation
+from ...motion.pose import Pose
 from .. import action_writer, characters, markup, versions
 from ..characters import Character
 from ..sampling import describe
-from . import anatomy, run, skin
+from . import anatomy, costume, run, skin
 
 _COLORS = {"Mannequin": (0.78, 0.74, 0.68, 1), "Mannequin Joints": (0.85, 0.27, 0.08, 1)}
 
 
-def add(scene: Scene, name: str = "Mannequin") -> Character:
+def add(scene: Scene, name: str = "Mannequin", *, dressed: bool = False) -> Character:
     """The character, set up and selected, with no action."""
-    obj = add_armature(scene, name, anatomy.BONES)
+    obj = add_armature(scene, name, anatomy.BONES + costume.BONES * dressed)
     obj.data.bones["root"].use_deform = False
     obj.data.display_type = "STICK"
-    scene.collection.objects.link(_skinned_mesh(obj))
+    built = skin.build()
+    if dressed:
+        costume.dress(built)
+    scene.collection.objects.link(_skinned_mesh(obj, built))
     markup.set_up(obj)
     return obj
 
@@ -67,15 +73,27 @@ def run_cycle(obj: Character, scene: Scene, *, travels: bool) -> Action:
 def key_run(obj: Character, name: str, phase: Floats, travelled: Floats, jump: Floats) -> Action:
     """An action with one key a frame, from frame 1."""
     body = Body(describe.skeleton_of(obj), obj.lissom.markup.read())
-    channels = body.skeleton.channels(run.pose_at(body, phase, travelled, jump))
-    frames = np.arange(len(phase)) + 1.0
+    return key_poses(
+        obj, name, np.arange(len(phase)) + 1.0, run.pose_at(body, phase, travelled, jump)
+    )
+
+
+def key_poses(
+    obj: Character,
+    name: str,
+    frames: Floats,
+    pose: Pose,
+    interpolation: Interpolation = Interpolation.LINEAR,
+) -> Action:
+    skeleton = describe.skeleton_of(obj)
+    channels = skeleton.channels(pose)
     keyed = {
         "location": channels.position,
         "rotation_quaternion": rotations.continuous(channels.rotation),
     }
     tracks = [
-        track
-        for joint, bone in enumerate(body.skeleton.names)
+        replace(track, interpolation=interpolation)
+        for joint, bone in enumerate(skeleton.names)
         for channel, values in keyed.items()
         for track in action_writer.bone_tracks(bone, channel, frames, values[:, joint])
     ]
@@ -96,8 +114,8 @@ def material(name: str, color: tuple[float, ...]) -> Any:
     return found
 
 
-def _skinned_mesh(armature: Character) -> Any:
-    built, name = skin.build(), f"{armature.name} Body"
+def _skinned_mesh(armature: Character, built: skin.Skin) -> Any:
+    name = f"{armature.name} Body"
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(np.array(built.vertices).tolist(), [], built.faces, shade_flat=False)
     mesh.polygons.foreach_set("material_index", built.materials)

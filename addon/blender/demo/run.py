@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...motion import contacts, footing, rotations
-from ...motion.arrays import Floats, bracket, smoothstep
+from ...motion import contacts, footing, rotations, splines
+from ...motion.arrays import Floats, smoothstep
 from ...motion.body import Body
 from ...motion.pose import Pose
 
@@ -93,11 +93,7 @@ def _foot(phase: Floats) -> Floats:
     table = np.vstack([_FOOT[-1:] - lap, _FOOT, _FOOT[:2] + lap]).astype(float)
     knots, values = table[:, 0], table[:, 1:]
     slopes = np.gradient(values, knots, axis=0)
-    before, after, share = bracket(knots, phase)
-    t, span = share[:, None], (knots[after] - knots[before])[:, None]
-    chord = values[after] - values[before]
-    bulge = (slopes[before] * span - chord) * (1 - t) - (slopes[after] * span - chord) * t
-    result = values[before] + t * (chord + (1 - t) * bulge)
+    result = splines.cubic(knots, values, slopes, phase)
     stance = phase <= TOE_OFF + 1e-9
     result[stance, 0], result[stance, 1] = _FOOT[0, 1] - STRIDE * phase[stance], 0.0
     return result

@@ -92,10 +92,10 @@ class Skin:
         """Join ellipses about an axis, and close both ends."""
         angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)[:, None]
         side, first = cross(front, axis), len(self.vertices)
-        for along, width, depth, shift in profile:
+        for place, width, depth, shift in profile:
             ring = (
                 start
-                + axis * along
+                + axis * place
                 + side * width * np.cos(angles)
                 + front * (shift + depth * np.sin(angles))
             )
@@ -130,10 +130,10 @@ def build() -> Skin:
                 bone.name,
             )
         elif part == "hand":
-            _along(skin, bone, np.array(_PALM), up)
+            along(skin, bone, np.array(_PALM), up)
         elif part in _LIMBS or (".0" in bone.name and bone.name.endswith((".L", ".R"))):
             radii = np.array(_LIMBS.get(part, _DIGIT), dtype=float)
-            _along(
+            along(
                 skin,
                 bone,
                 np.column_stack([radii, radii[:, 1], np.zeros(len(radii))]),
@@ -142,7 +142,7 @@ def build() -> Skin:
     return skin
 
 
-def _along(skin: Skin, bone: BoneSpec, profile: Floats, front: Floats) -> None:
+def along(skin: Skin, bone: BoneSpec, profile: Floats, front: Floats) -> None:
     head, tail = np.array(bone.head, dtype=float), np.array(bone.tail, dtype=float)
     axis = unit(tail - head)
     square = unit(cross(axis, cross(front, axis)))

@@ -1,5 +1,6 @@
 """Exports baked characters from temporary copies, so that the open scene stays as it is."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
+from mathutils import Matrix
 
 from ...errors import LissomError, listed
 from ...formats import files
@@ -53,8 +55,16 @@ def export(takes: Mapping[Character, Take], path: Path, name: str) -> None:
             action = bake.write(obj, keys, ".Lissom Export")
             cleanup.callback(bpy.data.actions.remove, action)
             _play_only(copies[obj], action)
+            armature = cleanup.enter_context(_own_armature(copies[obj]))
             if path.suffix.lower() == ".fbx":
-                cleanup.enter_context(fbx.kept_apart(copies[obj], scene, take.tracks))
+                fbx.keep_apart(copies[obj], scene, take.tracks)
+            elif path.suffix.lower() == ".bvh":
+                # The exporter writes the armature's own space, and readers expect Y to be up.
+                turn = (
+                    Matrix.Rotation(-math.pi / 2, 4, "X").to_quaternion()
+                    @ obj.matrix_world.to_quaternion()
+                )
+                armature.transform(turn.to_matrix().to_4x4())
         scene.frame_end = max(take.last for take in takes.values()) + max(0, -first)
         scene.frame_start = max(0, first)
         cleanup.enter_context(_names_lent({**copies, bpy.data.scenes.get((name, None)): None}))
@@ -84,6 +94,18 @@ def _belongings(obj: Character) -> list[Object]:
         found.append(parent)
         parent = parent.parent
     return [*found, *dependencies.leading_back(obj)]
+
+
+@contextmanager
+def _own_armature(copy: Any) -> Iterator[Any]:
+    shared = copy.data
+    copy.data = own = shared.copy()
+    own.pose_position = "POSE"
+    try:
+        yield own
+    finally:
+        copy.data = shared
+        bpy.data.armatures.remove(own)
 
 
 def _play_only(copy: Any, action: Any) -> None:

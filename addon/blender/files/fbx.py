@@ -1,7 +1,6 @@
 """Keeps bone translation alive through Blender's FBX importer."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -14,38 +13,29 @@ from ..action_writer import Track
 _NUDGE = 1e-5  # of the bone's distance from the origin; the importer's own tolerance is 1e-6
 
 
-@contextmanager
-def kept_apart(copy: Any, scene: Scene, tracks: Sequence[Track]) -> Iterator[None]:
+def keep_apart(copy: Any, scene: Scene, tracks: Sequence[Track]) -> None:
     """The importer connects a bone that starts where its parent points, and then ignores its
-    location keys. Give the export's copy an armature in which such bones are a hair off.
+    location keys. Move such bones of the export's own armature a hair off.
     """
-    shared = copy.data
     moving = {
         track.group
         for track in tracks
         if track.group
         and track.path.endswith("location")
-        and _matters(shared.bones[track.group], track)
+        and _matters(copy.data.bones[track.group], track)
     }
     if not moving:
-        yield
         return
-    copy.data = own = shared.copy()
     view_layer = scene.view_layers[0]
     view_layer.objects.active = copy
-    try:
-        with bpy.context.temp_override(
-            scene=scene, view_layer=view_layer, active_object=copy, object=copy
-        ):
-            bpy.ops.object.mode_set(mode="EDIT")
-            for bone in (own.edit_bones[name] for name in moving):
-                shift = Vector((1, 1, 1)) * _NUDGE * bone.head.length
-                bone.head, bone.tail = bone.head + shift, bone.tail + shift
-            bpy.ops.object.mode_set(mode="OBJECT")
-        yield
-    finally:
-        copy.data = shared
-        bpy.data.armatures.remove(own)
+    with bpy.context.temp_override(
+        scene=scene, view_layer=view_layer, active_object=copy, object=copy
+    ):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for bone in (copy.data.edit_bones[name] for name in moving):
+            shift = Vector((1, 1, 1)) * _NUDGE * bone.head.length
+            bone.head, bone.tail = bone.head + shift, bone.tail + shift
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def _matters(bone: Any, track: Track) -> bool:

@@ -1,5 +1,7 @@
 """What Lissom stores in a .blend file."""
 
+from contextlib import ExitStack
+
 import bpy
 from bpy.props import PointerProperty
 from bpy.types import Action, Object
@@ -17,15 +19,20 @@ _CLASSES = (
 _ROOTS = ((Object, character.CharacterProperties), (Action, timing.ActionProperties))
 
 
+_registered = ExitStack()
+
+
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-    for owner, group in _ROOTS:
-        setattr(owner, "lissom", PointerProperty(type=group, override=OVERRIDABLE))  # noqa: B010
+    """All of it or none: the bpy module hangs at exit over a class that is left behind."""
+    with ExitStack() as undo:
+        for cls in _CLASSES:
+            bpy.utils.register_class(cls)
+            undo.callback(bpy.utils.unregister_class, cls)
+        for owner, group in _ROOTS:
+            setattr(owner, "lissom", PointerProperty(type=group, override=OVERRIDABLE))  # noqa: B010
+            undo.callback(delattr, owner, "lissom")
+        _registered.push(undo.pop_all())
 
 
 def unregister() -> None:
-    for owner, _ in _ROOTS:
-        delattr(owner, "lissom")
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    _registered.close()

@@ -3,7 +3,8 @@
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, PropertyGroup
 
-from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED
+from ...layers.colliders import Collider
+from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
 from .layer import LayerProperties
 from .markup import MarkupProperties
 from .timing import ParameterProperties, TriggerProperties
@@ -31,4 +32,11 @@ class CharacterProperties(PropertyGroup):
         type=TriggerProperties, override=INSERTABLE
     )  # used without an action
     triggers_index: IntProperty(name="Trigger", description="Choose a trigger", min=0, **HIDDEN)
+    capsules: CollectionProperty(
+        name="Body Capsules",
+        description="List the shapes that stand in for the body in collisions",
+        type=group_for(Collider),
+        override=INSERTABLE,
+    )
+    capsules_index: IntProperty(name="Capsule", description="Choose a capsule", min=0, **HIDDEN)
     preview: PointerProperty(type=Collection, **HIDDEN)

@@ -9,7 +9,7 @@ import bpy
 from bpy import props
 from bpy.types import PropertyGroup
 
-from ...layers.schema import Refers, Setting, Unit, settings_of
+from ...layers.schema import Refers, Setting, Unit, Vector, View, settings_of
 from ...motion.curves import Curve, Handle
 from . import edits, naming, transfer
 
@@ -30,8 +30,18 @@ _SUBTYPES: dict[Unit, dict[str, Any]] = {
     Unit.FACTOR: {"subtype": "FACTOR"},
     Unit.PERCENT: {"subtype": "PERCENTAGE", "precision": 0},
     Unit.DISTANCE: {"subtype": "DISTANCE"},
+    Unit.ANGLE: {"subtype": "ANGLE", "step": 100, "precision": 1},
+    Unit.ACCELERATION: {"unit": "ACCELERATION", "step": 10},
 }
-_POINTERS = {Refers.ACTION: bpy.types.Action, Refers.COLLECTION: bpy.types.Collection}
+_VECTOR_SUBTYPES: dict[Unit, dict[str, Any]] = {
+    Unit.ANGLE: {"subtype": "EULER", "step": 100, "precision": 1},
+    Unit.PERCENT: {"step": 100, "precision": 1},
+}
+_POINTERS = {
+    Refers.ACTION: bpy.types.Action,
+    Refers.COLLECTION: bpy.types.Collection,
+    Refers.OBJECT: bpy.types.Object,
+}
 
 
 def enum_items(choices: Iterable[Enum], *, flags: bool = False) -> list[Any]:
@@ -78,6 +88,8 @@ def group_for(cls: type) -> Any:
         annotations: dict[str, Any] = {}
         for entry in settings_of(cls):
             annotations |= _properties(entry)
+        for name, view in getattr(cls, "views", {}).items():
+            annotations[name] = _view_property(name, view)
         namespace = {"__annotations__": annotations, "settings_class": cls}
         _groups[cls] = type(f"{cls.__name__}Properties", (PropertyGroup,), namespace)
         CLASSES.append(_groups[cls])
@@ -126,11 +138,29 @@ def _value_property(entry: Setting, common: dict[str, Any]) -> Any:
         return props.BoolProperty(default=default, **common)
     if entry.type is str:
         return props.StringProperty(default=default, **common)
-    bounds = map(entry.type, (*about.limits, *(about.slider or about.limits)))
+    bounds = map(
+        int if entry.type is int else float, (*about.limits, *(about.slider or about.limits))
+    )
     common |= dict(zip(("min", "max", "soft_min", "soft_max"), bounds, strict=True))
     if entry.type is int:
         return props.IntProperty(default=default, **common)
+    if entry.type is Vector:
+        subtype = _VECTOR_SUBTYPES.get(about.unit, {})
+        return props.FloatVectorProperty(default=tuple(default), **common, **subtype)
     return props.FloatProperty(default=default, **common, **_SUBTYPES.get(about.unit, {}))
+
+
+def _view_property(name: str, view: View) -> Any:
+    return props.FloatProperty(
+        name=name.title(),
+        description=view.about.tooltip,
+        min=view.about.limits[0],
+        max=view.about.limits[1],
+        step=100,
+        options=set(),
+        get=lambda group: view.read(transfer.read(group)),
+        set=lambda group, value: transfer.write(group, view.write(transfer.read(group), value)),
+    )
 
 
 def _remembering(entry: Setting) -> Callable[[Any, Any], None]:

@@ -6,11 +6,11 @@ from typing import Any
 
 import bpy
 
-from ...layers.schema import Refers, Setting, settings_of
+from ...layers.schema import Refers, Setting, Vector, settings_of
 from ...motion.curves import Curve, Handle, Point
 from . import naming
 
-_LIBRARIES = {Refers.ACTION: "actions", Refers.COLLECTION: "collections"}
+_LIBRARIES = {Refers.ACTION: "actions", Refers.COLLECTION: "collections", Refers.OBJECT: "objects"}
 
 
 def memory_of(entry: Setting) -> str:
@@ -95,6 +95,8 @@ def _read_value(group: Any, entry: Setting) -> Any:
         return frozenset(entry.type[name] for name in stored)
     if entry.type is Curve:
         return read_curve(stored)
+    if entry.type is Vector:
+        return Vector(*stored)
     if entry.is_group:
         return read(stored)
     if entry.about.refers in _LIBRARIES:

@@ -91,7 +91,7 @@ class Channels:
 
 
 def with_inbetweens(
-    channels: Channels, reader: ActionReader, frames: Floats, size: float
+    channels: Channels, reader: ActionReader, frames: Floats, size: float, *, keep_keys: bool
 ) -> tuple[Floats, Pose]:
     """The frames, plus the moments between them that linear keys would miss, and the pose there."""
     uneven = [
@@ -110,7 +110,8 @@ def with_inbetweens(
     )
     fine = inbetweens.candidates(frames, corners, steps)
     pose = channels.play(reader, fine)
-    keep = inbetweens.needed(fine, pose, np.isin(fine, frames), size)
+    keep = np.isin(fine, frames) | (np.isin(fine, corners) & keep_keys)
+    keep = inbetweens.needed(fine, pose, keep, size)
     frames, pose = fine[keep], pose[keep]
     for _ in range(_HALVINGS):
         middles = inbetweens.where_crowded(frames)

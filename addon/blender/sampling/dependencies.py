@@ -61,24 +61,29 @@ def pointers(obj: Object, *, with_preview: bool) -> Iterator[tuple[Any, str]]:
             yield from ((target, "id") for target in variable.targets)
 
 
-def closure(obj: Object) -> dict[Any, set[Any]]:
-    """The object and all that it depends on, each with what it depends on directly."""
+def closure(obj: Object, character: Object | None = None) -> dict[Any, set[Any]]:
+    """The object and all that it depends on, each with what it depends on directly.
+
+    The preview of `character`, or else of the object itself, does not count.
+    """
     found: dict[Any, set[Any]] = {}
     waiting: list[ID] = [obj]
     while waiting:
         block = waiting.pop()
         if block not in found:
             holders = (
-                pointers(block, with_preview=block != obj) if isinstance(block, Object) else ()
+                pointers(block, with_preview=block != (character or obj))
+                if isinstance(block, Object)
+                else ()
             )
             found[block] = {getattr(holder, name) for holder, name in holders} - {None, block}
             waiting += sorted(found[block], key=lambda other: other.session_uid)
     return found
 
 
-def leading_back(obj: Object) -> list[Object]:
-    """The object, and those of its dependencies that depend on it in turn."""
-    needs, found = closure(obj), [obj]
+def leading_back(obj: Object, start: Object | None = None) -> list[Object]:
+    """The object, and those dependencies of it, or of `start`, that depend on it in turn."""
+    needs, found = closure(start or obj, obj), [obj]
     while more := [
         b for b, direct in needs.items() if b not in found and not direct.isdisjoint(found)
     ]:

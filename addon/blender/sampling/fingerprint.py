@@ -30,10 +30,11 @@ def digest(*parts: Any) -> bytes:
     return found.digest()
 
 
-def of_motion(obj: Object) -> bytes:
+def of_motion(obj: Object, character: Object | None = None) -> bytes:
     """The same on every frame: values that animation sets are left out, and their curves put in."""
+    blocks = dependencies.closure(obj, character)
     return digest(
-        *(part for block in dependencies.closure(obj) for part in _parts(block, block == obj))
+        *(part for block in blocks for part in _parts(block, block == (character or obj)))
     )
 
 

@@ -1,5 +1,6 @@
 """Samples a character: from its F-curves where they are the whole story, and else by stepping."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +14,10 @@ from ...motion.arrays import Floats, Indices
 from ...motion.pose import Pose
 from ...motion.rigs.rig import Rig, RigSample
 from ...work import Work
-from .. import rna, versions
+from .. import versions
 from ..action_reader import OWN_PREFIX, ActionReader
 from ..action_writer import rotation_property
-from . import channels, dependencies
+from . import channels, dependencies, placement
 from .channels import Channels
 from .stepping import Recording
 
@@ -35,16 +36,21 @@ class Sample:
 class Sampler:
     """One sample in the making. An interrupted `take` resumes where it stopped."""
 
-    def __init__(self, rig: Rig, first: int, last: int, *, alone: bool = False) -> None:
-        """With `alone`, an action is sampled as a clip: from rest, and with nothing under it."""
-        count = last - first + 1
+    def __init__(self, rig: Rig, first: float, last: float, *, alone: bool = False) -> None:
+        """With `alone`, an action is sampled as a clip: from rest, and with nothing under it.
+
+        Its range may then end between frames, and each of its keys is sampled.
+        """
+        count = math.ceil(last - first) + 1
         if count > MOST_FRAMES or count * len(rig.bones) > MOST_BONE_FRAMES:
             raise LissomError(
                 f"{count:,} frames of {len(rig.bones):,} bones is past the limit of"
                 f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
             )
         self.rig, self._alone = rig, alone
-        self._whole_frames = np.arange(first, last + 1, dtype=float)
+        self._whole_frames = np.union1d(np.arange(math.ceil(first), last), [first, last]).astype(
+            float
+        )
         self._plan: tuple[Floats, Indices, Recording] | None = None
         self.sample: Sample | None = None
 
@@ -66,23 +72,19 @@ class Sampler:
     def _needs_stepping(self, obj: Any, reader: ActionReader) -> bool:
         if self.rig.has_mechanisms or (dependencies.is_layered(obj) and not self._alone):
             return True
-        moved = {curve.data_path for curve in dependencies.drivers_of(obj)}
-        if any(not path.startswith(("[", "pose.", "hide_", "color")) for path in moved):
-            return True
-        has_deltas = any(path.startswith("delta_") for path, _ in reader.keys)
-        return has_deltas or _has_deltas(obj) or bool(obj.constraints) or not _is_still(obj)
+        return not (placement.is_keyed_plainly(obj, reader) and placement.has_plain_parents(obj))
 
     def _played(self, bones: Channels, reader: ActionReader) -> tuple[Floats, Pose]:
         size = 0.5 * float(np.ptp(self.rig.skeleton.heads, axis=0).max()) or 1.0
-        return channels.with_inbetweens(bones, reader, self._whole_frames, size)
+        return channels.with_inbetweens(
+            bones, reader, self._whole_frames, size, keep_keys=self._alone
+        )
 
     def _from_curves(self, obj: Object, bones: Channels, reader: ActionReader) -> Sample:
         frames, pose = self._played(bones, reader)
         pose.position[:, self.rig.skeleton.connected] = 0.0
-        placement = (
-            _parent_matrix(obj) @ Channels.of_object(obj).play(reader, frames)[:, 0].matrices()
-        )
-        return Sample(frames, RigSample(pose, None, np.empty((len(frames), 0))), placement, {})
+        placed = placement.from_curves(obj, reader, frames)
+        return Sample(frames, RigSample(pose, None, np.empty((len(frames), 0))), placed, {})
 
     def _plan_steps(
         self, obj: Any, bones: Channels, reader: ActionReader
@@ -137,32 +139,6 @@ def indirect_paths(obj: Object) -> Sequence[str]:
     if dependencies.is_layered(obj):
         paths = dependencies.animated_paths(obj)
     return sorted(p for p in paths if p.startswith(OWN_PREFIX) and versions.resolves(obj, p))
-
-
-def _has_deltas(obj: Any) -> bool:
-    deltas = (*obj.delta_location, *obj.delta_rotation_euler, *obj.delta_rotation_quaternion[1:])
-    return any(deltas) or tuple(obj.delta_scale) != (1, 1, 1)
-
-
-def _is_still(obj: Object) -> bool:
-    """Whether the object's parents never move."""
-    parent = obj.parent
-    if parent is None:
-        return True
-    is_plain = obj.parent_type == "OBJECT" and parent.type != "CURVE" and not parent.constraints
-    return is_plain and not dependencies.animated_paths(parent) and _is_still(parent)
-
-
-def _parent_matrix(obj: Object) -> Floats:
-    """From the channels, since `matrix_world` is stale until the scene next updates."""
-    parent = obj.parent
-    if parent is None:
-        return np.eye(4)
-    return (
-        _parent_matrix(parent)
-        @ rna.matrix(parent.matrix_basis)
-        @ rna.matrix(obj.matrix_parent_inverse)
-    )
 
 
 def _depends_only_on_itself(obj: Object) -> bool:

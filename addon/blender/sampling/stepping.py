@@ -43,7 +43,7 @@ class Recording:
         The private scene lasts for one slice only, so an undo step or a save can never catch it.
         """
         while self.done < len(self.frames):
-            with _private_copy(obj, scene) as (private, copy):
+            with private_copy(obj, scene, obj) as (private, copy):
                 if clip:
                     _substitute(copy, obj, clip, alone=alone)
                 self._record_slice(private, copy)
@@ -64,7 +64,7 @@ class Recording:
         animated = [
             (i, source) for i, source in enumerate(sources) if source[0].path_from_id() in holders
         ]
-        deadline = time.perf_counter() + (math.inf if bpy.app.background else _SLICE_SECONDS)
+        stop = deadline()
         while True:
             row = self.done
             self.posed[row] = rna.matrices(bones, "matrix")[order]
@@ -76,13 +76,18 @@ class Recording:
             for path, values in self.values.items():
                 values[row] = rig.path_resolve(path)
             self.done += 1
-            if self.done == len(self.frames) or time.perf_counter() > deadline:
+            if self.done == len(self.frames) or time.perf_counter() > stop:
                 return
             self._go_to_next(private)
 
     def _go_to_next(self, private: Scene) -> None:
         frame = float(self.frames[self.done])
         private.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def deadline() -> float:
+    """When a slice that starts now must end."""
+    return time.perf_counter() + (math.inf if bpy.app.background else _SLICE_SECONDS)
 
 
 def copy_together(objects: Sequence[Object]) -> dict[Object, Object]:
@@ -118,9 +123,11 @@ def scene_like(scene: Scene) -> Iterator[Scene]:
 
 
 @contextmanager
-def _private_copy(obj: Object, scene: Scene) -> Iterator[tuple[Scene, Object]]:
+def private_copy(obj: Object, scene: Scene, character: Object) -> Iterator[tuple[Scene, Object]]:
+    """A copy of an object in a scene of its own, where the character has no preview."""
     with scene_like(scene) as private:
-        copies = copy_together(dependencies.leading_back(obj))
+        needed = dependencies.leading_back(character, obj)
+        copies = copy_together(needed if obj in needed else [obj])
         for copy in copies.values():
             private.collection.objects.link(copy)
         yield private, copies[obj]

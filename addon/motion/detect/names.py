@@ -22,6 +22,10 @@ _HINTS = {
     "root": {"root", "master"},
     "marker": {"end", "leaf", "nub", "tip", "top", "site"},
     "helper": {"ik", "pole", "target", "ctrl", "control", "twist", "roll", "socket", "slot"},
+    "hair": {"hair", "ponytail", "pigtail", "twintail", "braid", "bang", "bangs", "ahoge"},
+    "ear": {"ear", "ears", "antenna"},
+    "cloth": {"cape", "cloak", "skirt", "dress", "coat", "cloth", "robe", "scarf", "apron"},
+    "dangling": {"ribbon", "scabbard", "sheath", "tassel", "earring", "pouch", "beard", "jiggle"},
     "dressing": {"hair", "ear", "skirt", "cape", "cloth", "coat", "ribbon", "wing", "breast"},
 }  # fmt: skip
 

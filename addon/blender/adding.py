@@ -1,0 +1,38 @@
+"""Adds layers as the Add menu does: so that they are seen to work at once."""
+
+from collections.abc import Mapping, Sequence
+
+from ..layers.layer import Layer
+from . import bake, markup, selection, stack, triggers
+from .characters import Character
+
+
+def add(
+    obj: Character, layers: Sequence[Layer], parameters: Mapping[str, float], frame: float
+) -> None:
+    markup.ensure(obj)
+    stack.add(obj, selection.applied(obj, layers), parameters)
+    stack.ensure_triggers(obj, layers, frame)
+    if not bake.shows_bake(obj):
+        obj.lissom.live = True
+
+
+def fire_again(obj: Character, layers: Sequence[Layer], frame: float) -> bool:
+    """If the character has these layers already, add only their triggers, and say so.
+
+    A second copy would play at the first one's triggers too, and double them.
+    """
+    markup.ensure(obj)
+    names, stored = stack.trigger_names(layers), obj.lissom.layers
+    wanted = [layer for layer in layers if not layer.settings.is_shared]
+    present = [
+        stored[layer.name].read() for layer in wanted if getattr(stored.get(layer.name), "kind", "")
+    ]
+    if not names or len(present) < len(wanted) or stack.trigger_names(present) != names:
+        return False
+    taken = {(trigger.event, trigger.frame) for trigger in triggers.stored(obj)}
+    for name in names:
+        if (name, frame) not in taken:
+            triggers.add(obj, name, frame)
+    obj.lissom.layers_index = stored.find(wanted[0].name)
+    return True

@@ -1,0 +1,102 @@
+"""The springs sample. The mannequin runs and jumps with a tail, ears and a cape, and lands on a
+crouch spring. Its partner is blocked in four held poses, which Spring Keys finishes.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...layers import operations
+from ...layers.block import Block
+from ...layers.impulse import Impulse, Source
+from ...layers.layer import Layer
+from ...layers.operations import Channel, Offset, Space
+from ...layers.overlay import Blend
+from ...layers.plant_feet import PlantFeet
+from ...layers.portions import Portion
+from ...layers.pose_spring import PoseSpring, Stop
+from ...layers.response import Response
+from ...layers.schema import Vector
+from ...layers.spring_keys import Method, SpringKeys, Style
+from ...layers.targets import Target
+from ...motion import footing
+from ...motion.body import Body
+from ...motion.keys import Interpolation
+from ...motion.pose import Pose
+from .. import live, markers, presets, stack, triggers, versions
+from ..characters import Character
+from ..sampling import describe
+from . import landing, mannequin, stage
+
+# The hips' shift (right, forward, up) in metres; then pitch, roll and yaw in degrees, by bone.
+_ARMS_DOWN = {"upper_arm.L": (0, -75, 0), "upper_arm.R": (0, 75, 0)}
+_STAND = ((0, 0, -0.01), _ARMS_DOWN)
+_CROUCH = (
+    (0, -0.08, -0.3),
+    _ARMS_DOWN | {"hips": (-20, 0, 0), "chest": (-15, 0, 0), "head": (22, 0, 0)},
+)
+_CHEER = (
+    (0, 0.03, -0.01),
+    {"upper_arm.L": (0, 55, 0), "upper_arm.R": (0, -55, 0), "chest": (12, 0, 0)},
+)
+_POINT = (
+    (-0.08, 0, -0.09),
+    _ARMS_DOWN | {"upper_arm.R": (0, -10, 35), "spine": (0, -8, 20), "head": (0, 6, -35)},
+)
+
+
+def build() -> Character:
+    obj = landing.jumper(dressed=True)
+    for name, shape in (("Stand", _STAND), ("Crouch", _CROUCH)):
+        mannequin.key_poses(obj, name, np.ones(1), _posed(obj, [shape]))
+    crouch = PoseSpring(
+        parameter="crouch",
+        poses=(Stop("Stand", 0.0), Stop("Crouch", 1.0)),
+        blend=Blend.ADDITIVE,
+        response=Response(0.8, 10.0),
+        trigger="land",
+    )
+    steps = Impulse(Source.FOOTFALLS, target=Target.HEAD, rotation=Vector(-0.06, 0.0, 0.0))
+    stack.add(obj, [Layer(crouch, "Crouch"), Layer(steps, "Footfalls"), Layer(PlantFeet())])
+    triggers.add(obj, "land", landing.TOUCHDOWN)
+    for name in ("tail", "ears", "cape"):
+        presets.add(obj, presets.load(name))
+    scene: Any = bpy.context.scene
+    _add_partner(scene)
+    scene.view_layers[0].objects.active = obj
+    stage.dress(scene, obj)
+    markers.sync(scene)
+    live.refresh()
+    return obj
+
+
+def _add_partner(scene: Any) -> None:
+    obj = mannequin.add(scene, "Partner")
+    obj.location, obj.rotation_euler.z = (-1.8, -4.5, 0.0), 1.2
+    frames, pose = (
+        np.array([1.0, 18, 34, 56, 76]),
+        _posed(obj, [_STAND, _CROUCH, _CHEER, _POINT, _STAND]),
+    )
+    versions.assign(obj, mannequin.key_poses(obj, "Blocking", frames, pose, Interpolation.CONSTANT))
+    body = Style(method=Method.SPRING, response=Response(0.5, 8.0))
+    styles = (body, replace(body, part=Portion.ARMS, delay=0.06, response=Response(0.6, 20.0)))
+    stack.add(obj, [Layer(SpringKeys(styles))])
+
+
+def _posed(obj: Character, shapes: list[Any]) -> Pose:
+    """With the feet where they are at rest."""
+    body = Body(describe.skeleton_of(obj), obj.lissom.markup.read())
+    count, index = len(shapes), body.skeleton.index
+    rest = Pose.join([body.skeleton.rest] * count)
+    block = Block.of(body, np.arange(float(count)), rest, np.tile(np.eye(4), (count, 1, 1)))
+    offsets = [
+        Offset(body.hips, Channel.TRANSLATION, Space.CHARACTER, np.array([s for s, _ in shapes]))
+    ]
+    for bone in sorted({bone for _, turns in shapes for bone in turns}):
+        angles = np.radians([turns.get(bone, (0, 0, 0)) for _, turns in shapes])
+        offsets.append(Offset(index[bone], Channel.ROTATION, Space.CHARACTER, angles))
+    pose = operations.offset(body, block, offsets).pose
+    footing.hold(body, pose, block.feet, np.ones((count, len(body.legs))), block.travel)
+    return pose

@@ -1,0 +1,82 @@
+"""Turns the bones that are selected in Pose Mode into chains that swing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..errors import LissomError
+from ..layers.layer import Layer
+from ..layers.secondary import Secondary
+from ..layers.secondary.settings import Chain, Find
+from ..layers.serialize import MOST_ITEMS
+from . import versions
+from .characters import Character
+from .properties import edits, naming, transfer
+from .properties.markup import CHAIN_BONES
+
+
+def chains(obj: Character) -> list[Chain]:
+    """One bone that is selected alone brings all that is below it, unless it is of the body."""
+    selected, bones = set(versions.selected_bones(obj)), obj.data.bones
+    of_body = {
+        getattr(chain, field)
+        for chain in obj.lissom.markup.chains
+        if chain.role not in ("TAIL", "OTHER") and _has_limbs(obj)
+        for field in CHAIN_BONES
+    }
+    found: list[Chain] = []
+    for top in (
+        b for b in bones if b.name in selected and getattr(b.parent, "name", "") not in selected
+    ):
+        below = {bone.name for bone in top.children_recursive}
+        ends = _ends(top, selected)
+        if below <= selected or (ends == [top.name] and of_body.isdisjoint({top.name, *below})):
+            found.append(Chain(first=top.name))
+        else:
+            found += [Chain(first=top.name, last=end) for end in ends]
+    if len(found) > MOST_ITEMS:
+        raise LissomError(f"The selection makes more than {MOST_ITEMS} chains.")
+    return found
+
+
+def applied(obj: Character, layers: Sequence[Layer]) -> list[Layer]:
+    """New layers that would search for their bones take the selected ones instead.
+
+    Importers leave every bone selected, which is not a wish for the whole body to swing.
+    """
+    is_whole = _has_limbs(obj) and obj.lissom.markup.hips in versions.selected_bones(obj)
+    chosen = () if is_whole else tuple(chains(obj))
+    return [
+        replace(layer, settings=replace(layer.settings, chains=chosen))
+        if chosen
+        and isinstance(layer.settings, Secondary)
+        and all(chain.part is not Find.BONES for chain in layer.settings.chains)
+        else layer
+        for layer in layers
+    ]
+
+
+def add_to(obj: Character, settings: Any) -> None:
+    """An entry that is blank, or still as a new layer has it, makes way."""
+    present = [transfer.read(stored) for stored in settings.chains]
+    added = [chain for chain in chains(obj) if chain not in present]
+    if present in ([Chain()], list(Secondary.chains)):
+        settings.chains.clear()
+    for chain in added:
+        transfer.write(naming.append(settings.chains), chain)
+    settings.chains_index = max(0, len(settings.chains) - 1)
+    edits.notify(obj)
+
+
+def _has_limbs(obj: Character) -> bool:
+    return any(chain.role in ("ARM", "LEG") for chain in obj.lissom.markup.chains)
+
+
+def _ends(top: Any, selected: set[str]) -> list[str]:
+    found, waiting = list[str](), [top]
+    while waiting:
+        bone = waiting.pop()
+        onward = [child for child in bone.children if child.name in selected]
+        found += [] if onward else [bone.name]
+        waiting += onward
+    return found

@@ -1,0 +1,169 @@
+"""Reads the spring bones of a VRM file, version 0 or 1."""
+
+import json
+import math
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import LissomError
+from ..motion import matrices, rotations
+from ..motion.arrays import Floats
+from . import files
+
+_MOST_BYTES = 64 << 20  # of the description; meshes and textures are not read
+_HEADER = struct.Struct("<4sIII4s")
+
+
+@dataclass(frozen=True)
+class Solid:
+    """A sphere if its ends are the same, and otherwise a capsule. They are in the file's space."""
+
+    node: str
+    ends: tuple[tuple[float, ...], ...]
+    radius: float
+
+
+@dataclass(frozen=True)
+class Feel:
+    """In the file's own terms, which are for sixty steps a second."""
+
+    stiffness: float
+    drag: float
+    gravity: float
+    thickness: float
+    solids: tuple[Solid, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    chains: tuple[tuple[str, str], ...]  # first and last node; no last means all that is below
+    feel: Feel
+
+
+@dataclass(frozen=True, eq=False)
+class Springs:
+    groups: list[Group]
+    places: dict[str, Floats]  # of every named node, in the file's space
+
+
+def read(path: Path) -> Springs:
+    document = _document(path)
+    try:
+        reader, extensions = _Reader(document["nodes"]), document.get("extensions", {})
+        if "VRMC_springBone" in extensions:
+            groups = reader.version_1(extensions["VRMC_springBone"])
+        else:
+            groups = reader.version_0(extensions.get("VRM", {}).get("secondaryAnimation", {}))
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise LissomError(f"The spring bones of '{path}' are damaged.") from error
+    if not any(group.chains for group in groups):
+        raise LissomError(f"'{path}' has no spring bones.")
+    return Springs([group for group in groups if group.chains], reader.places)
+
+
+def _document(path: Path) -> Any:
+    files.require(path)
+    try:
+        with path.open("rb") as file:
+            magic, _, _, size, kind = _HEADER.unpack(file.read(_HEADER.size))
+            if (magic, kind) != (b"glTF", b"JSON"):
+                raise ValueError(magic)
+            if size > _MOST_BYTES:
+                raise LissomError(f"'{path}' has a description of over {_MOST_BYTES >> 20} MB.")
+            return json.loads(file.read(size).rstrip(b"\0"))
+    except OSError as error:
+        raise LissomError(f"'{path}' cannot be read: {error.strerror}.") from error
+    except (struct.error, ValueError, RecursionError) as error:
+        raise LissomError(f"'{path}' is not a VRM file, or is cut short.") from error
+
+
+class _Reader:
+    def __init__(self, nodes: list[Any]) -> None:
+        self._names = {i: str(node.get("name", f"Node_{i}")) for i, node in enumerate(nodes)}
+        self._placed: dict[int, Floats] = {}
+        children = {child for node in nodes for child in node.get("children", ())}
+        waiting = [(index, np.eye(4)) for index in range(len(nodes)) if index not in children]
+        while waiting:
+            index, above = waiting.pop()
+            if index not in self._placed:
+                self._placed[index] = above @ _matrix(nodes[index])
+                waiting += [(c, self._placed[index]) for c in nodes[index].get("children", ())]
+        self.places = {self._names[i]: matrices.origin(m) for i, m in self._placed.items()}
+
+    def version_0(self, data: Any) -> list[Group]:
+        def solids(group: Any) -> list[Solid]:
+            # This version counts an offset's Z the other way.
+            return [
+                self._solid(group["node"], [[at.get("x", 0), at.get("y", 0), -at.get("z", 0)]], one)
+                for one in group.get("colliders", ())
+                for at in [one.get("offset", {})]
+            ]
+
+        return [
+            Group(
+                str(group.get("comment") or ""),
+                tuple((self._names[node], "") for node in group.get("bones", ()) if node >= 0),
+                _feel(
+                    {"stiffness": group.get("stiffiness", 1), **group},  # so it is spelled
+                    [
+                        s
+                        for i in group.get("colliderGroups", ())
+                        for s in solids(data["colliderGroups"][i])
+                    ],
+                ),
+            )
+            for group in data.get("boneGroups", ())
+        ]
+
+    def version_1(self, data: Any) -> list[Group]:
+        def solid(collider: Any) -> Solid:
+            shape = collider["shape"].get("sphere") or collider["shape"]["capsule"]
+            start = shape.get("offset", [0, 0, 0])
+            return self._solid(collider["node"], [start, shape.get("tail", start)], shape)
+
+        groups: list[Group] = []
+        for spring in data.get("springs", ()):
+            joints = spring["joints"][:-1]  # the last one only marks the end
+            sets = [data["colliderGroups"][i] for i in spring.get("colliderGroups", ())]
+            solids = [solid(data["colliders"][i]) for one in sets for i in one["colliders"]]
+            if joints:
+                chain = self._names[joints[0]["node"]], self._names[joints[-1]["node"]]
+                groups.append(
+                    Group(str(spring.get("name", "")), (chain,), _feel(joints[0], solids))
+                )
+        return groups
+
+    def _solid(self, node: int, ends: list[Any], shape: Any) -> Solid:
+        local = np.array([list(map(_number, end)) for end in (ends[0], ends[-1])])
+        placed = matrices.apply_to_points(self._placed[node], local)
+        radius = _number(shape.get("radius", 0)) * abs(
+            matrices.uniform_scale_of(self._placed[node])
+        )
+        return Solid(self._names[node], tuple(map(tuple, placed.tolist())), float(radius))
+
+
+def _feel(data: Any, solids: list[Solid]) -> Feel:
+    defaults = {"stiffness": 1.0, "dragForce": 0.5, "gravityPower": 0.0, "hitRadius": 0.0}
+    stiffness, drag, gravity, thickness = (_number(data.get(*pair)) for pair in defaults.items())
+    return Feel(stiffness, drag, gravity, thickness, tuple(solids))
+
+
+def _matrix(node: Any) -> Floats:
+    if "matrix" in node:
+        return np.array(list(map(_number, node["matrix"]))).reshape(4, 4).T
+    defaults = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+    place, turn, scale = (
+        np.array(list(map(_number, node.get(*pair)))) for pair in defaults.items()
+    )
+    return matrices.compose(place, rotations.normalize(np.roll(turn, 1)), scale)
+
+
+def _number(value: Any) -> float:
+    if not math.isfinite(value) or abs(value) > 1e9:
+        raise ValueError(value)
+    return float(value)

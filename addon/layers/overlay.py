@@ -1,0 +1,40 @@
+"""Lays a clip over a block, in its place or added to it. The block's travel is kept."""
+
+from dataclasses import replace
+from enum import Enum
+
+from ..motion import matrices, travel
+from ..motion.arrays import Floats
+from ..motion.body import Body
+from ..motion.clip import Clip
+from ..motion.pose import Pose
+from ..motion.skeleton import NONE
+from .block import Block
+
+
+class Blend(Enum):
+    OVERRIDE = "Override"
+    ADDITIVE = "Additive"
+
+
+def shares(body: Body, clip: Clip) -> Floats:
+    """1 for each joint that the clip poses, and 0 for those that pass through."""
+    found = clip.keyed.astype(float)
+    if body.root != NONE:
+        found[body.skeleton.lineage(body.root)] = 0.0  # travel is not the pose's business
+    return found
+
+
+def replaced(body: Body, block: Block, clip: Clip, at: Floats) -> Block:
+    pose = travel.carry(body, clip.pose.resample(clip.times, at), block.travel)
+    return replace(block, pose=pose, feet=clip.feet.resample(clip.times, at).carried(block.travel))
+
+
+def added(body: Body, block: Block, clip: Clip, at: Floats, reference: Pose) -> Block:
+    """The feet move only as far as they do in the clip, so an added crouch leaves them down."""
+    pose, back = clip.pose.resample(clip.times, at), matrices.inverse(block.travel)
+    summed = travel.carry(body, block.pose, back).plus(pose.minus(reference))
+    feet = block.feet.carried(back).following(body, reference, pose)
+    return replace(
+        block, pose=travel.carry(body, summed, block.travel), feet=feet.carried(block.travel)
+    )

@@ -1,0 +1,204 @@
+"""Spring Keys: gives blocked keys their in-betweens."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from ..motion import footing, rotations, splines, travel
+from ..motion.arrays import Floats, bracket, lerp, smoothstep, unit
+from ..motion.curves import Curve, Point
+from ..motion.pose import Pose
+from . import portions
+from .block import Block
+from .kind import ACTIVE_ACTION, Context, Settings, Solver
+from .response import Response
+from .schema import Unit, setting
+
+_MOST_LAPS = 200  # of a loop, played before it so that its spring is already swinging
+_GROUND = (0.02, 0.05)  # leg lengths above its lowest, over which a foot counts as lifted
+
+
+class Method(Enum):
+    LINEAR = "Linear"
+    CUBIC = "Cubic"
+    SPRING = "Spring"
+    CURVE = "Curve"
+
+
+@dataclass(frozen=True)
+class Style(portions.Entry):
+    method: Method = setting(Method.CUBIC, "Choose how to get from each key to the next")
+    response: Response = setting(Response(0.4, 15.0), "Shape the spring")
+    lead: float = setting(
+        0.0,
+        "Leave ahead of each key: at 0 the spring sets off on the key, and at 1 it arrives on it",
+        label="Start Early",
+        unit=Unit.FACTOR,
+        limits=(0, 1),
+    )
+    ease: Curve = setting(
+        Curve(
+            (
+                Point(0.0, 0.0),
+                Point(0.15, 0.05),
+                Point(0.6, 1.12),
+                Point(0.85, 0.99),
+                Point(1.0, 1.0),
+            )
+        ),
+        "Shape every move, from one key at 0 to the next at 1",
+    )
+    delay: float = setting(
+        0.0,
+        "Follow this much later, for overlap",
+        unit=Unit.SECONDS,
+        limits=(0, 10),
+        slider=(0, 0.3),
+    )
+
+
+@dataclass(frozen=True)
+class SpringKeys(Settings):
+    kind = "spring_keys"
+    label = "Spring Keys"
+    description = "Turn the active action's stepped or sparse keys into finished motion"
+    stage = 0
+
+    styles: tuple[Style, ...] = setting((Style(),), "List how each part moves between its keys")
+    loop: bool = setting(
+        False, "Treat the action as a cycle, as is done anyway if its curves repeat"
+    )
+    hold_feet: bool = setting(True, "Keep feet that are on the ground in place between the keys")
+
+    def actions(self) -> list[str]:
+        return [ACTIVE_ACTION]
+
+    def prepare(self, context: Context) -> Solver:
+        return _KeysSolver(self, context)
+
+
+class _KeysSolver(Solver):
+    """Adds the difference between the finished action and the blocked one, so that the layers
+    below keep their effect.
+    """
+
+    def __init__(self, settings: SpringKeys, context: Context) -> None:
+        self._settings, self._body = settings, context.body
+        self._clip = clip = context.clip(ACTIVE_ACTION)
+        self._loops = (settings.loop or clip.repeats) and clip.duration > 0
+        self._blocked = travel.carry(self._body, clip.pose, clip.travel.matrices())
+        self._owners, warnings = portions.assign(context, settings.styles)
+        self._groups: dict[tuple[int, tuple[float, ...]], list[int]] = defaultdict(list)
+        for joint in map(int, np.flatnonzero(self._blocked.differs(self._blocked[:1]))):
+            if self._owners[joint] >= 0 and len(clip.keys[joint]) > 1:
+                self._groups[self._owners[joint], tuple(clip.keys[joint])].append(joint)
+        if not self._groups:
+            warnings.append(f"'{clip.name}' has no two different keys on the listed parts.")
+        self.warnings = warnings
+        for index, style in enumerate(settings.styles):
+            ends = style.ease(np.array([0.0, 1.0])) - [0.0, 1.0]
+            if style.method is Method.CURVE and np.abs(ends).max() > 0.02:
+                warnings.append(f"Entry {index + 1}: The curve must run from 0 to 1, or it pops.")
+
+    def lasts_until(self) -> float:
+        ends = [
+            keys[-1]
+            + style.delay
+            + style.response.spring.rest_time * (style.method is Method.SPRING)
+            for owner, keys in self._groups
+            for style in [self._settings.styles[owner]]
+        ]
+        return -np.inf if self._loops else self._clip.start + max(ends, default=-np.inf)
+
+    def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        if not self._groups:
+            return block, None
+        body, clip, at = self._body, self._clip, block.times - self._clip.start
+        if self._loops:
+            at = clip.looped(at, closes=clip.repeats)[1]
+        blocked = self._blocked.resample(clip.times, at)
+        finished = blocked.copy()
+        for (owner, times), joints in self._groups.items():
+            style, keys = self._settings.styles[owner], np.array(times)
+            posed = self._blocked[:, joints].resample(clip.times, keys)
+            finished[:, joints] = Pose(
+                self._between(style, keys, posed.position, at, travels=True),
+                self._between(style, keys, posed.rotation, at),
+                self._between(style, keys, posed.scale, at),
+            ).tidied(posed)
+        if body.legs and self._settings.hold_feet:
+            self._hold_feet(finished, at)
+        pose = block.pose.copy()
+        joints = np.flatnonzero(finished.differs(blocked))
+        pose[:, joints] = pose[:, joints].plus(finished[:, joints].minus(blocked[:, joints]))
+        path = block.travel if body.root < 0 else body.root_motion(pose)
+        feet = block.feet.following(body, block.pose, pose)
+        return replace(block, pose=pose, feet=feet, travel=path), None
+
+    def _hold_feet(self, pose: Pose, at: Floats) -> None:
+        """Joints that turn one by one would drag a standing foot through the floor."""
+        body, clip = self._body, self._clip
+        feet = clip.feet.resample(clip.times, at)
+        held = np.zeros(feet.lift.shape)
+        for index, leg in enumerate(body.legs):
+            line = body.skeleton.lineage(leg.joints[-1])
+            keys = np.unique(np.concatenate([clip.keys[joint] for joint in line]))
+            if self._owners[leg.upper] < 0 or len(keys) < 2:
+                continue
+            style = self._settings.styles[self._owners[leg.upper]]
+            stance = footing.Stance.of(body, self._blocked.resample(clip.times, keys))
+            balls, heights = stance.balls[:, index], stance.balls[:, index] @ body.up
+            lowest = min(heights.min(), (stance.balls @ body.up).min() + 0.1 * body.size)
+            down = 1.0 - smoothstep((heights - lowest) / body.size, *_GROUND)
+            path = self._between(style, keys, balls, at, travels=True)
+            sunk = np.maximum(heights.min() - path @ body.up, 0.0)
+            feet.ball[:, index] = path + sunk[:, None] * body.up
+            feet.rotation[:, index] = unit(
+                self._between(style, keys, stance.rotation[:, index], at)
+            )
+            held[:, index] = np.clip(self._between(style, keys, down[:, None], at)[:, 0], 0.0, 1.0)
+        footing.hold(
+            body, pose, replace(feet, lift=(1.0 - held) * body.size), held, clip.travel_at(at)
+        )
+
+    def _between(
+        self, style: Style, keys: Floats, values: Floats, at: Floats, *, travels: bool = False
+    ) -> Floats:
+        """`values` are vectors or quaternions, one set for each key."""
+        spring, at = style.response.spring, at - style.delay
+        if self._loops:
+            history = spring.rest_time * 2 * (style.method is Method.SPRING) + style.delay
+            keys, values = self._repeated(keys, values, history, travels=travels)
+        if values.shape[-1] == 4:
+            values = rotations.continuous(values)
+        if style.method is Method.CUBIC:
+            return splines.cubic(keys, values, splines.settled_slopes(keys, values), at)
+        shape = (-1, *[1] * (values.ndim - 1))
+        if style.method is Method.SPRING:
+            at = at + style.lead * spring.rise_time
+            positions, speeds = spring.follow(keys, values, values[0], 0 * values[0], held=True)
+            last = np.maximum(np.searchsorted(keys, at, side="right") - 1, 0)
+            elapsed = np.maximum(at - keys[last], 0.0).reshape(shape)
+            return (
+                values[last] + spring.release((positions - values)[last], speeds[last], elapsed)[0]
+            )
+        before, after, share = bracket(keys, at)
+        share = style.ease(share) if style.method is Method.CURVE else share
+        return lerp(values[before], values[after], share.reshape(shape))
+
+    def _repeated(
+        self, keys: Floats, values: Floats, history: float, *, travels: bool
+    ) -> tuple[Floats, Floats]:
+        """The keys of the laps before and after too. A place goes on from where its lap ended."""
+        period = self._clip.period(closes=self._clip.repeats)
+        closes = keys[-1] - keys[0] > period - 1e-6
+        gain = (values[-1] - values[0]) * (travels and closes)
+        keys, values = (keys[:-1], values[:-1]) if closes else (keys, values)
+        laps = range(-2 - min(int(history / period), _MOST_LAPS), 3)
+        return (
+            np.concatenate([keys + lap * period for lap in laps]),
+            np.concatenate([values + lap * gain for lap in laps]),
+        )

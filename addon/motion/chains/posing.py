@@ -1,0 +1,116 @@
+"""Turns simulated directions into a pose, level by level, and makes the restraints exact."""
+
+import numpy as np
+
+from .. import matrices, rotations, shapes
+from ..arrays import TINY, Floats, Indices, dot, flatten, length, unit
+from ..pose import Pose
+from ..skeleton import NONE
+from .drive import Drive
+from .restraints import Restraints
+
+_PIN_TRIES = 12
+_PUSH_TRIES = 40
+_MOST_TURN = 0.3  # radians in one try
+
+
+def pose_chains(
+    restraints: Restraints,
+    local: Pose,
+    bases: Floats,
+    drive: Drive,
+    deflection: Floats,
+    stretch: Floats,
+) -> Pose:
+    """`local` is the animated pose of the bones, and `bases` the world matrices that their trees
+    hang from. `stretch` is the share by which each bone is longer than animated.
+    """
+    strands, result = restraints.strands, local.copy()
+    lengths = length(drive.bones) * (1.0 + stretch)
+    aims = unit(unit(drive.bones) + deflection)
+    for column, bone in enumerate(restraints.pinned):
+        path = np.flatnonzero(strands.ancestry[bone])
+        span = drive.pins[:, column] - drive.points[:, len(strands) + bone]
+        aims[:, path] = _spanning(
+            aims[:, path], lengths[:, path], span + drive.bones[:, path].sum(axis=1)
+        )
+    is_free = not (restraints.has_limit or restraints.has_rows or stretch.any())
+    posed, upper = bases, strands.levels[0]
+    for rows in strands.levels:
+        if strands.parents[rows[0]] != NONE:
+            posed = posed @ result[:, upper].matrices()
+            posed = posed.take(np.searchsorted(upper, strands.parents[rows]), axis=1)
+        own, aim, upper = local[:, rows], aims[:, rows], rows
+        offset = rotations.rotate(own.rotation, own.scale * strands.tips[rows])
+        is_soft = strands.softness[rows] > 0
+        if not is_free:
+            aim = _within_cone(
+                aim, unit(matrices.apply_to_vectors(posed, offset)), restraints.limit
+            )
+            heads = matrices.apply_to_points(posed, own.position)
+            aim = _clear_of_colliders(restraints, drive, rows, heads, aim, lengths[:, rows])
+        turn = rotations.between(offset, matrices.apply_to_vectors(matrices.inverse(posed), aim))
+        turn[:, ~is_soft] = rotations.IDENTITY
+        result.rotation[:, rows] = rotations.multiply(turn, own.rotation)
+        if stretch.any():
+            now = length(matrices.apply_to_vectors(posed, rotations.rotate(turn, offset)))
+            growth = np.where(now > TINY, lengths[:, rows] / np.maximum(now, TINY), 1.0)
+            result.scale[:, rows] = own.scale * _along_bone(growth, strands.tips[rows])
+    return result
+
+
+def _along_bone(growth: Floats, tips: Floats) -> Floats:
+    """Scale factors that lengthen a bone by `growth`, on the axes that it lies along."""
+    shares = unit(tips) ** 2
+    return 1.0 + (growth[..., None] - 1.0) * shares / dot(shares, shares)[:, None]
+
+
+def _within_cone(aims: Floats, middles: Floats, limit: float) -> Floats:
+    turns = rotations.to_vector(rotations.between(middles, aims))
+    angles = length(turns)[..., None]
+    held = rotations.rotate(rotations.from_vector(unit(turns) * limit), middles)
+    return np.where(angles > limit, held, aims)
+
+
+def _spanning(aims: Floats, lengths: Floats, span: Floats) -> Floats:
+    """The nearest directions whose bones add up to `span`, or else point along it."""
+    lengths, total = lengths[..., None], lengths.sum(axis=1)
+    for _ in range(_PIN_TRIES):
+        gap = span - (aims * lengths).sum(axis=1)
+        spread = dot(lengths[..., 0], lengths[..., 0])[:, None, None] * 1.0001 * np.eye(3)
+        ease = spread - (aims * lengths).swapaxes(1, 2) @ (aims * lengths) + TINY * np.eye(3)
+        change = flatten(np.linalg.solve(ease, gap[..., None]).swapaxes(1, 2), aims) * lengths
+        most = np.maximum(length(change).max(axis=1), _MOST_TURN)
+        aims = unit(aims + change * (_MOST_TURN / most)[:, None, None])
+    return np.where((length(span) >= total)[:, None, None], unit(span)[:, None], aims)
+
+
+def _clear_of_colliders(
+    restraints: Restraints,
+    drive: Drive,
+    rows: Indices,
+    heads: Floats,
+    aims: Floats,
+    lengths: Floats,
+) -> Floats:
+    """Turn each bone about its head, away from the collider that it is deepest in."""
+    is_plane, aims = restraints.is_plane, aims.copy()
+    at_head = shapes.point_distance(heads[:, :, None], drive.ends[:, None], is_plane)
+    radii = np.minimum(np.minimum(drive.radii[:, None], restraints.most_radii[rows]), at_head)
+    samples, bones = np.nonzero((at_head < radii + lengths[..., None]).any(axis=-1))
+    for _ in range(_PUSH_TRIES):
+        if not len(samples):
+            break
+        head, aim, size = heads[samples, bones], aims[samples, bones], lengths[samples, bones]
+        tip = head + aim * size[:, None]
+        found = shapes.separation(head[:, None], tip[:, None], drive.ends[samples], is_plane)
+        depths = radii[samples, bones] - found[0]
+        inside = np.flatnonzero(depths.max(axis=1) > 1e-5 * size)
+        worst = depths[inside].argmax(axis=1)
+        samples, bones, aim = samples[inside], bones[inside], aim[inside]
+        # The nudge gives a side to a bone that meets a collider head on.
+        way = flatten(found[1][inside, worst] + 1e-4 * np.roll(aim, 1, axis=1) * [1, -1, 2], aim)
+        leverage = np.maximum(found[2][inside, worst] * size[inside] * length(way), TINY)
+        angle = np.minimum(depths[inside, worst] / leverage, _MOST_TURN)
+        aims[samples, bones] = unit(aim + unit(way) * angle[:, None])
+    return aims

@@ -1,0 +1,159 @@
+"""Steps the chains on a fixed clock. A sample never depends on a later one."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import TINY, Floats, dot, length, lerp, resample, unit
+from ..springs import Spring
+from .drive import Drive
+from .restraints import Restraints
+
+_MOST_JOLT = 2.0  # radians a tick; a snap between held keys has no true acceleration
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """As of the last tick. Arrays hold the tick before it too, and are packed; see `Model`."""
+
+    tick: int
+    last: Drive  # the last sample
+    deflection: Floats
+    direction: Floats  # of the last tick only
+    weighed: Floats  # the animated masses; see `Model.weigh`
+    tips: Floats  # not packed
+    strain: Floats  # not packed: stretch, and its rate, at the last tick
+    has_pace: bool  # False until the animation has had a tick to show its speed
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    restraints: Restraints
+    spring: Spring
+    inertia: float
+    drag: float
+    stretches: bool
+
+    def begin(self, first: Drive) -> State:
+        """At rest as animated, at one sample."""
+        model = self.restraints.model
+        heads, tips = np.split(first.points[[0, 0]], 2, axis=1)
+        direction = model.packed(_directions(first))[0]
+        return State(
+            self._tick_at(float(first.times[0])),
+            first,
+            np.zeros((2, *direction.shape)),
+            direction,
+            model.weigh(heads, tips),
+            tips,
+            np.zeros((2, len(model.slots))),
+            has_pace=False,
+        )
+
+    def advance(self, state: State, drive: Drive) -> tuple[Floats, Floats, State]:
+        """The deflection and the strain at each sample, by bones, and the state after the last."""
+        model = self.restraints.model
+        known = Drive.join([state.last, drive])
+        ticks = np.arange(state.tick, self._tick_at(float(drive.times[-1])) + 1) * model.tick
+        deflections, strains = state.deflection, state.strain[:, None]
+        if len(ticks) > 1:
+            deflections, strains, state = self._run(state, known, ticks)
+        rows = np.floor((drive.times - ticks[0]) / model.tick + 1e-6).astype(int)
+        past = drive.times - ticks[rows]
+        found = lerp(
+            deflections[rows], deflections[rows + 1], 1 + past[:, None, None, None] / model.tick
+        )
+        strain = strains[0, rows] + strains[1, rows] * past[:, None]
+        return model.unpacked(found), strain, replace(state, last=drive[-1:])
+
+    def _tick_at(self, time: float) -> int:
+        return math.floor(time / self.restraints.model.tick + 1e-6)
+
+    def _run(self, state: State, known: Drive, ticks: Floats) -> tuple[Floats, Floats, State]:
+        """`ticks` start with the state's own. The deflections start one before that."""
+        model, at = self.restraints.model, ticks[1:]
+        heads, tips = np.split(known.points, 2, axis=1)
+        pull = np.broadcast_to(known.pull, tips.shape)
+        weighed = _continued(
+            state.weighed, resample(model.weigh(heads, tips), known.times, at), state
+        )
+        steps = np.diff(weighed, axis=0)
+        jolts = np.diff(steps, axis=0) * self.inertia
+        if np.abs(jolts).max() > 0.5 * _MOST_JOLT:
+            jolts *= (_MOST_JOLT / np.maximum(length(jolts), _MOST_JOLT))[..., None]
+        aims = unit(resample(model.packed(_directions(known)), known.times, at))
+        pushes = aims - jolts - steps[1:] * (self.drag * model.tick)
+        if known.pull.any():
+            pushes += resample(model.weigh(pull, pull) * model.tick**2, known.times, at)
+        deflections = self._step_through(state, aims, pushes, known, at)
+        directions = aims + deflections[2:]
+        strains, last_tips = np.zeros((2, len(ticks), len(model.slots))), state.tips
+        if self.stretches:
+            path = _continued(state.tips, resample(tips, known.times, at), state)
+            felt = resample(pull, known.times, at) - np.diff(path, 2, axis=0) * (
+                self.inertia / model.tick**2
+            )
+            strains, last_tips = self._strains(state, ticks, felt, directions), path[-2:]
+        state = State(
+            state.tick + len(at),
+            state.last,
+            deflections[-2:],
+            directions[-1],
+            weighed[-2:],
+            last_tips,
+            strains[:, -1],
+            has_pace=True,
+        )
+        return deflections, strains, state
+
+    def _step_through(
+        self, state: State, aims: Floats, pushes: Floats, known: Drive, at: Floats
+    ) -> Floats:
+        restraints, model = self.restraints, self.restraints.model
+        (groups, size), direction = model.shape, state.direction
+        # With time as the second axis, the last two ticks of a group lie together in memory.
+        history = np.empty((groups, len(at) + 2, size, 3))
+        history[:, :2] = state.deflection.swapaxes(0, 1)
+        if has_rows := restraints.has_rows:
+            pairs = restraints.pairs_in_reach(known)
+            known = Drive(at, *(resample(array, known.times, at) for array in known.arrays[1:]))
+        else:
+            pairs = (model.slots, model.slots)
+        for now, (aim, push) in enumerate(zip(aims, pushes, strict=True)):
+            free = model.onward @ history[:, now : now + 2].reshape(groups, -1, 3) + push
+            # The tension in each bone that keeps its length.
+            coupling = model.mobility * (direction @ direction.swapaxes(1, 2))
+            tension = np.linalg.solve(coupling, dot(direction, free)[..., None] - 1.0)
+            direction = unit(free - model.mobility @ (direction * tension))
+            if restraints.has_limit:
+                direction = _nonzero(aim + restraints.within_limit(direction - aim))
+            if has_rows:
+                change = restraints.correction(known[now], pairs, direction - aim, direction)
+                direction = direction if change is None else unit(direction + change)
+            history[:, now + 2] = direction - aim
+        return history.swapaxes(0, 1)
+
+    def _strains(self, state: State, ticks: Floats, felt: Floats, directions: Floats) -> Floats:
+        """Each bone stretches as its whole chain would, were that one spring."""
+        model, ancestry = self.restraints.model, self.restraints.strands.ancestry
+        chain_lengths = (ancestry * (ancestry @ model.lengths)[:, None]).max(axis=0)
+        goals = dot(felt, model.unpacked(directions)) / (self.spring.frequency**2 * chain_lengths)
+        goals = np.concatenate([goals, goals[-1:]])
+        return np.array(self.spring.follow(ticks, goals, *state.strain, held=True))
+
+
+def _directions(drive: Drive) -> Floats:
+    return _nonzero(drive.bones)
+
+
+def _nonzero(vectors: Floats) -> Floats:
+    """Unit vectors, even for a bone that is scaled to nothing."""
+    sizes = length(vectors)[..., None]
+    return np.where(sizes > TINY, vectors / np.maximum(sizes, TINY), [0.0, 0.0, -1.0])
+
+
+def _continued(last_two: Floats, following: Floats, state: State) -> Floats:
+    """An animation that is already under way when the chains begin does not jolt them."""
+    before = last_two[0] if state.has_pace else 2.0 * last_two[1] - following[0]
+    return np.concatenate([[before, last_two[1]], following])

@@ -1,0 +1,25 @@
+"""Randomness that is the same for one seed on every machine."""
+
+import numpy as np
+
+from .arrays import Floats
+
+_OCTAVES = np.array([1.0, 1.7, 2.9, 4.3])
+
+
+def uniform(seed: int, stream: int, count: int) -> Floats:
+    """From -1 to 1. A longer series starts with the shorter one."""
+    # Only the raw bits are the same in every version of numpy.
+    return np.random.PCG64([seed, stream]).random_raw(count) / 2.0**63 - 1.0
+
+
+def waves(
+    seed: int, stream: int, times: Floats, pace: float, period: float | None = None
+) -> Floats:
+    """Smooth noise within -1 to 1, with about `pace` swells a second. It repeats after `period`."""
+    phases, detuning = uniform(seed, stream, 2 * len(_OCTAVES)).reshape(2, -1)
+    rates = pace * _OCTAVES * (1.0 + 0.2 * detuning)
+    if period:
+        rates = np.maximum(np.round(rates * period), 1.0) / period
+    heights = 1.0 / _OCTAVES
+    return np.sin(np.pi * (2.0 * times[..., None] * rates + phases)) @ (heights / heights.sum())

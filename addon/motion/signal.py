@@ -1,0 +1,26 @@
+"""A number over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """Straight between its knots, which are fine enough to hold a step, and level beyond them."""
+
+    times: Floats
+    values: Floats
+
+    @staticmethod
+    def constant(value: float) -> "Signal":
+        return Signal(np.zeros(1), np.array([value]))
+
+    def __call__(self, at: Floats) -> Floats:
+        return np.interp(at, self.times, self.values)
+
+    def knots_within(self, start: float, end: float) -> Floats:
+        first, last = np.searchsorted(self.times, [start, end])
+        return self.times[first:last]

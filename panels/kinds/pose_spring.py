@@ -1,0 +1,52 @@
+"""The settings of a Pose Spring layer."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from .. import springs, widgets
+from ..base import RowList
+
+ICON = "POSE_HLT"
+
+
+class LISSOM_UL_poses(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        row = layout.split(factor=0.7)
+        row.label(text=item.action.name if item.action else "Motion Below", translate=False)
+        row.prop(item, "at", text="", emboss=False)
+
+
+class LISSOM_UL_lags(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        layout.label(text=springs.portion_label(item), translate=False)
+        layout.prop(item, "seconds", text="", emboss=False)
+
+
+def draw(layout: UILayout, settings: Any) -> None:
+    widgets.parameter(layout, settings, "parameter", "Parameter")
+    if parameter := settings.id_data.lissom.parameters.get(settings.parameter):
+        keyable = layout.column()
+        keyable.use_property_decorate = True
+        keyable.prop(parameter, "value")
+    if stop := widgets.editable_list(layout, "LISSOM_UL_poses", settings, "poses", rows=3):
+        widgets.properties(layout, stop, "action", "at")
+        if stop.action and stop.action.frame_range[1] - stop.action.frame_range[0] > 1:
+            widgets.properties(layout, stop, "plays", *([] if stop.plays else ["moment"]))
+        layout.operator("lissom.capture_pose", icon="ARMATURE_DATA")
+    layout.prop(settings, "trigger", text="Kick At", placeholder="Trigger Name")
+    if settings.trigger:
+        layout.prop(settings, "kick")
+    springs.response(layout, settings.response)
+    body = widgets.section(layout, "lags", "Lag")
+    if body and (lag := widgets.editable_list(body, "LISSOM_UL_lags", settings, "lags", rows=3)):
+        springs.portion(body, lag)
+        body.prop(lag, "seconds")
+
+
+def draw_advanced(layout: UILayout, settings: Any) -> None:
+    widgets.properties(layout, settings, "blend", "hold_feet")
+    springs.physical_terms(layout, settings.response)
+
+
+CLASSES = (LISSOM_UL_poses, LISSOM_UL_lags)

@@ -1,0 +1,47 @@
+"""Draws the active layer's colliders and angle limits in the viewport."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..addon.blender import characters, guides
+from ..addon.motion.arrays import Floats
+
+_COLLIDER, _ACTIVE, _LIMIT = (0.25, 0.75, 1.0, 0.6), (0.8, 0.95, 1.0, 1.0), (1.0, 0.8, 0.2, 0.7)
+
+
+def add() -> Any:
+    return bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
+
+
+def remove(handle: Any) -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    space, obj = context.space_data, characters.armature_in(context)
+    is_wanted = space.overlay.show_overlays and space.overlay.show_extras and space.show_region_ui
+    if is_wanted and obj and characters.is_character(obj) and not characters.obstacle(obj):
+        colliders = guides.collider_lines(obj)
+        _lines([lines for lines, is_active in colliders if not is_active], _COLLIDER)
+        _lines([lines for lines, is_active in colliders if is_active], _ACTIVE)
+        _lines([guides.limit_lines(obj)], _LIMIT)
+
+
+def _lines(parts: list[Floats], color: tuple[float, ...]) -> None:
+    if not any(map(len, parts)):
+        return
+    import gpu  # only a Blender with a window has it
+    from gpu_extras.batch import batch_for_shader
+
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    viewport: Any = gpu.state.viewport_get()
+    shader.uniform_float("viewportSize", viewport[2:])
+    shader.uniform_float("lineWidth", 1.0)
+    shader.uniform_float("color", color)
+    gpu.state.blend_set("ALPHA")
+    points: Any = np.vstack(parts).astype(np.float32, order="C")
+    batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
+    gpu.state.blend_set("NONE")
