@@ -5,10 +5,11 @@ import sys
 
 import bpy
 import landing
+import springs
 
 import lissom
 
-SUITES = {"landing": landing}
+SUITES = {"landing": landing, "springs": springs}
 
 if __name__ == "__main__":
     lissom.register()

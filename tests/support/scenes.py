@@ -63,6 +63,13 @@ class editing:
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
+def select_bones(obj, names):
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.object.mode_set(mode="POSE")
+    for bone in obj.pose.bones:
+        (bone if bpy.app.version >= (5, 0) else bone.bone).select = bone.name in names
+
+
 def key(owner, path, keys, interpolation="LINEAR"):
     """Key a property at each frame of a dict."""
     for frame, value in keys.items():

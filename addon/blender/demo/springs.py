@@ -64,7 +64,7 @@ def build() -> Character:
     for name in ("tail", "ears", "cape"):
         presets.add(obj, presets.load(name))
     scene: Any = bpy.context.scene
-    _add_partner(scene)
+    add_partner(scene)
     scene.view_layers[0].objects.active = obj
     stage.dress(scene, obj)
     markers.sync(scene)
@@ -72,7 +72,7 @@ def build() -> Character:
     return obj
 
 
-def _add_partner(scene: Any) -> None:
+def add_partner(scene: Any) -> None:
     obj = mannequin.add(scene, "Partner")
     obj.location, obj.rotation_euler.z = (-1.8, -4.5, 0.0), 1.2
     frames, pose = (
