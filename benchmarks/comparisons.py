@@ -10,6 +10,8 @@ from timing import Figure, medians, play, seconds
 
 import lissom
 from lissom.addon.blender import live
+from lissom.addon.blender.solve import Solver, scene_request
+from lissom.addon.work import finish
 
 Build = Callable[[int], Any]
 
@@ -52,6 +54,19 @@ def edit(name: str, build: Build, frames: int, change: Callable[[Any], None], go
 
     (taken,) = medians(21, lambda: seconds(job))
     return Figure(f"{name}: slider to pose, {frames} frames", f"{1000 * taken:.0f} ms", goal)
+
+
+def solve(name: str, build: Build, frames: int, goal: str) -> Figure:
+    """From the sampled input to the arrays of the result, with no layer's result kept."""
+    obj, scene, solver = build(frames), bpy.context.scene, Solver()
+
+    def job() -> None:
+        problem = finish(solver.pose(obj, scene, scene_request(scene), look=False))
+        finish(problem.stack.solve(problem.block, problem.weights))
+
+    job()
+    (taken,) = medians(11, lambda: seconds(job))
+    return Figure(f"{name}: full solve, {frames} frames", f"{1000 * taken:.0f} ms", goal)
 
 
 def cold_bake(name: str, build: Build, frames: int, goal: str) -> Figure:

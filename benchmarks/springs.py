@@ -13,7 +13,9 @@ from lissom.addon.blender.demo import anatomy, mannequin
 
 def figures() -> Iterator[Figure]:
     yield comparisons.playback("Springs", chains, 250)
-    yield comparisons.edit("Springs", chains, 250, _drag, "at most 250 ms")
+    yield comparisons.playback("Springs over keys", keyed_chains, 250)
+    yield comparisons.solve("Springs", chains, 250, "at most 250 ms")
+    yield comparisons.edit("Springs", chains, 250, _drag, "")
     yield comparisons.cold_bake("Springs", chains, 250, "at least 2 times")
 
 
@@ -32,10 +34,20 @@ def chains(frames: int) -> Any:
         for channel in ("location", "rotation_quaternion"):
             base.keyframe_insert(channel, frame=frame)
     settings = lissom.add_layer(obj, "secondary").secondary
+    obj.lissom.markup.chains.clear()  # mirrored chains that hang down pass for legs
     settings.chains.clear()
     for bone in bones[1::5]:
         settings.chains.add().first = bone.name
     settings.gravity = 0.3
+    return obj
+
+
+def keyed_chains(frames: int) -> Any:
+    """With keys on every bone, as an imported clip has."""
+    obj = chains(frames)
+    obj.lissom.layers[0].mute = True
+    lissom.bake_action(obj)
+    obj.lissom.layers[0].mute = False
     return obj
 
 

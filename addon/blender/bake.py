@@ -122,8 +122,9 @@ def _bone_tracks(obj: Character, solution: Solution) -> Iterator[Track]:
 
 
 def _rotation_keys(frames: Floats, base: Pose, result: Pose, mode: str) -> tuple[Floats, Floats]:
-    if result is base and mode == QUATERNION:
-        return frames, rotations.continuous(base.rotation)
+    # Keys are exact where only one of the two turns that the preview multiplies changes.
+    if mode == QUATERNION and (result is base or (base.rotation == base.rotation[0]).all()):
+        return frames, rotations.continuous(result.rotation)
     offset = rotations.multiply(rotations.inverse(base.rotation), result.rotation)
 
     def as_previewed(at: Floats) -> Floats:

@@ -85,6 +85,8 @@ class _ImpulseSolver(Solver):
             Channel.TRANSLATION: np.array(settings.translation) / 100 * self._body.size,
         }
         spans = targets.resolve(context, settings.target, settings.bone, settings.side)
+        if not spans and settings.target is Target.CHEST:  # the default must suit a prop too
+            spans = targets.resolve(context, Target.HIPS, "", settings.side)
         if not spans:
             raise LissomError(f"The character has no {settings.target.value.lower()}.")
         self._kicks = [

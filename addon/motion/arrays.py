@@ -1,5 +1,6 @@
 """Array types, and small helpers that broadcast over leading axes."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,21 @@ Flags: TypeAlias = NDArray[np.bool_]
 Rows: TypeAlias = slice | Indices | Flags
 
 TINY = 1e-12
+
+
+def blank(leading: tuple[int, ...], *components: int) -> Floats:
+    """Zeros in Fortran order, where numpy's inner loops run along the samples and not along three
+    components. That is several times as fast, and later results inherit the order.
+    """
+    return np.zeros((*leading, *components), order="F")
+
+
+def columns(array: Floats, chosen: Sequence[int] | Indices) -> Floats:
+    """`array[:, chosen]`, with the samples next to each other in memory; see `blank`."""
+    chosen = np.asarray(chosen, dtype=int)
+    if array.strides[0] <= array.strides[1]:
+        return array.T[..., chosen, :].T
+    return np.asfortranarray(array.take(chosen, axis=1))
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -34,7 +50,7 @@ def cross(a: Floats, b: Floats) -> Floats:
     """Like `np.cross`, without its overhead, which dominates on short blocks."""
     ax, ay, az = a[..., 0], a[..., 1], a[..., 2]
     bx, by, bz = b[..., 0], b[..., 1], b[..., 2]
-    result = np.empty(np.broadcast(a, b).shape)
+    result = blank(np.broadcast(a, b).shape)
     result[..., 0] = ay * bz - az * by
     result[..., 1] = az * bx - ax * bz
     result[..., 2] = ax * by - ay * bx
@@ -66,7 +82,11 @@ def bracket(knots: Floats, at: Floats) -> tuple[Indices, Indices, Floats]:
 def resample(series: Floats, times: Floats, at: Floats) -> Floats:
     """Interpolate linearly along the first axis."""
     before, after, share = bracket(times, at)
-    return lerp(series[before], series[after], share.reshape(-1, *[1] * (series.ndim - 1)))
+    start, result = series[before], series[after].astype(float, copy=False)
+    result -= start
+    result *= share.reshape(-1, *[1] * (series.ndim - 1))
+    result += start
+    return result
 
 
 def runs(flags: Flags) -> list[tuple[int, int]]:

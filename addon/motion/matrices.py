@@ -3,17 +3,25 @@
 import numpy as np
 
 from . import rotations
-from .arrays import TINY, Floats, cross, dot, flatten, length, unit
+from .arrays import TINY, Floats, blank, cross, dot, flatten, length, unit
 
 
 def compose(position: Floats, rotation: Floats, scale: Floats | None = None) -> Floats:
-    m = np.zeros((*rotation.shape[:-1], 4, 4))
-    m[..., :3, :3] = rotations.to_matrix(rotation)
+    m = blank(rotation.shape[:-1], 4, 4)
+    rotations.to_matrix(rotation, out=m[..., :3, :3])
     if scale is not None and (scale != 1.0).any():
         m[..., :3, :3] *= scale[..., None, :]
     m[..., :3, 3] = position
     m[..., 3, 3] = 1.0
     return m
+
+
+def product(a: Floats, b: Floats) -> Floats:
+    """Like `a @ b`, which is slow for stacks of small matrices."""
+    result = blank(np.broadcast(a, b).shape)
+    for column in range(4):
+        np.einsum("...ij,...j->...i", a, b[..., column], out=result[..., column])
+    return result
 
 
 def origin(m: Floats) -> Floats:
@@ -55,7 +63,7 @@ def shear_of(m: Floats) -> Floats:
 def inverse(m: Floats) -> Floats:
     """The inverse; finite even where a scale is zero."""
     x, y, z = m[..., :3, 0], m[..., :3, 1], m[..., :3, 2]
-    result = np.zeros(m.shape)
+    result = blank(m.shape)
     result[..., 0, :3], result[..., 1, :3] = cross(y, z), cross(z, x)
     result[..., 2, :3] = cross(x, y)
     volume = dot(x, result[..., 0, :3])
@@ -66,7 +74,7 @@ def inverse(m: Floats) -> Floats:
 
 
 def apply_to_vectors(m: Floats, vectors: Floats) -> Floats:
-    return np.einsum("...ij,...j->...i", m[..., :3, :3], vectors)
+    return np.einsum("...ij,...j->...i", m[..., :3, :3], vectors, order="F")
 
 
 def apply_to_points(m: Floats, points: Floats) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import Flags, Floats, bracket, lerp
+from .arrays import Flags, Floats, bracket, columns, lerp
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +40,19 @@ class Pose:
         return len(self.position)
 
     def __getitem__(self, index: Any) -> "Pose":
+        match index:
+            case (slice(start=None, stop=None, step=None), list() | np.ndarray() as joints) if (
+                isinstance(index, tuple)
+            ):
+                joints = np.flatnonzero(joints) if np.asarray(joints).dtype == bool else joints
+                return Pose(*(columns(part, joints) for part in self.channels))
         return Pose(self.position[index], self.rotation[index], self.scale[index])
 
     def __setitem__(self, index: Any, other: "Pose") -> None:
         self.position[index], self.rotation[index], self.scale[index] = other.channels
 
     def copy(self) -> "Pose":
-        return Pose(self.position.copy(), self.rotation.copy(), self.scale.copy())
+        return Pose(*(part.copy(order="F") for part in self.channels))
 
     def matrices(self) -> Floats:
         return matrices.compose(*self.channels)

@@ -1,11 +1,9 @@
 """Unit quaternions, stored w, x, y, z. Every function broadcasts over leading axes."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import TINY, Floats, bracket, cross, dot, length, unit
+from .arrays import TINY, Floats, blank, bracket, cross, dot, length, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
@@ -15,11 +13,10 @@ def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation that applies `b`, then `a`."""
     # As pairs of complex numbers, the product takes a quarter of the array operations.
     first, second = _as_complex(a), _as_complex(b)
-    crossed = first[..., 1:] * second[..., ::-1].conj()
-    result = first[..., :1] * second
-    result[..., 0] -= crossed[..., 0]
-    result[..., 1] += crossed[..., 1]
-    return result.view(float)
+    (z, w), (u, v) = (first[..., 0], first[..., 1]), (second[..., 0], second[..., 1])
+    result = np.empty(np.broadcast(first, second).shape, dtype=complex)
+    result[..., 0], result[..., 1] = z * u - w * v.conj(), z * v + w * u.conj()
+    return np.asfortranarray(result.view(float))
 
 
 def _as_complex(q: Floats) -> NDArray[np.complex128]:
@@ -102,17 +99,16 @@ def continuous(q: Floats) -> Floats:
     return np.concatenate([q[:1], q[1:] * signs[..., None]])
 
 
-def to_matrix(q: Floats) -> Floats:
-    products = np.einsum("...i,...j->...ij", q, q).reshape(-1, 16)
-    return (products @ _matrix_terms()).reshape(*q.shape[:-1], 3, 3)
-
-
-@cache
-def _matrix_terms() -> Floats:
-    """What each product of two components adds to each entry of the matrix: q v q* by terms."""
-    units = np.eye(4)
-    turned = multiply(multiply(units[:, None, None], units[1:]), inverse(units)[:, None])
-    return np.swapaxes(turned[..., 1:], -1, -2).reshape(16, 9)
+def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    m = blank(q.shape[:-1], 3, 3) if out is None else out
+    x2, y2, z2 = x + x, y + y, z + z
+    xx, yy, zz, xy, xz, yz = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2
+    wx, wy, wz = w * x2, w * y2, w * z2
+    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1.0 - yy - zz, xy - wz, xz + wy
+    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = xy + wz, 1.0 - xx - zz, yz - wx
+    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = xz - wy, yz + wx, 1.0 - xx - yy
+    return m
 
 
 def from_matrix(m: Floats) -> Floats:

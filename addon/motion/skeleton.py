@@ -1,13 +1,14 @@
 """A plain hierarchy of joints: no constraints, and every child inherits everything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import Flags, Floats, length
+from .arrays import Flags, Floats, columns, length
 from .pose import Pose
 
 NONE = -1
@@ -107,13 +108,7 @@ class Skeleton:
     def matrices(self, pose: Pose, joints: Sequence[int] | None = None) -> Floats:
         """Armature-space matrices (samples, joints, 4, 4). `NONE` gives the identity."""
         joints = range(len(self)) if joints is None else joints
-        needed, slots = self._ancestry(joints)
-        posed = np.empty((len(needed) + 1, len(pose), 4, 4))
-        posed[-1] = np.eye(4)
-        local = matrices.compose(*(part.take(needed, axis=1) for part in pose.channels))
-        for slot, joint in enumerate(needed):
-            np.matmul(posed[slots[self.parents[joint]]], local[:, slot], out=posed[slot])
-        return np.swapaxes(posed[[slots[joint] for joint in joints]], 0, 1)
+        return self._inherit(pose, joints, Pose.matrices, np.eye(4), matrices.product)
 
     def points(self, pose: Pose, marks: Sequence[tuple[int, Floats]]) -> Floats:
         """Armature-space places (samples, marks, 3) of points given in their joints' spaces."""
@@ -122,13 +117,9 @@ class Skeleton:
 
     def orientations(self, pose: Pose, joints: Sequence[int]) -> Floats:
         """Armature-space rotations (samples, joints, 4), which take no account of scale."""
-        needed, slots = self._ancestry(joints)
-        posed = np.empty((len(needed) + 1, len(pose), 4))
-        posed[-1] = rotations.IDENTITY
-        for slot, joint in enumerate(needed):
-            parent = posed[slots[self.parents[joint]]]
-            posed[slot] = rotations.multiply(parent, pose.rotation[:, joint])
-        return np.swapaxes(posed[[slots[joint] for joint in joints]], 0, 1)
+        return self._inherit(
+            pose, joints, lambda own: own.rotation, rotations.IDENTITY, rotations.multiply
+        )
 
     def pose_from(self, posed: Floats) -> Pose:
         """The pose that puts every joint at the given armature-space place and orientation.
@@ -178,11 +169,32 @@ class Skeleton:
             self.connected[kept] & stays,
         )
 
-    def _ancestry(self, joints: Iterable[int]) -> tuple[list[int], dict[int, int]]:
+    @cached_property
+    def _depths(self) -> list[int]:
+        return [len(self.lineage(joint)) for joint in range(len(self))]
+
+    def _inherit(
+        self,
+        pose: Pose,
+        joints: Sequence[int],
+        local: Callable[[Pose], Floats],
+        identity: Floats,
+        product: Callable[[Floats, Floats], Floats],
+    ) -> Floats:
+        """Multiply down the hierarchy, a whole level at a time, as far as `joints` need."""
         found = {NONE}
         for joint in joints:
             while joint not in found:
                 found.add(joint)
                 joint = self.parents[joint]
-        needed = sorted(found)[1:]
-        return needed, {NONE: -1} | {joint: slot for slot, joint in enumerate(needed)}
+        needed = sorted(found - {NONE}, key=self._depths.__getitem__)
+        slots = {joint: slot for slot, joint in enumerate(needed)} | {NONE: 0}
+        posed, start = local(pose[:, needed] if needed else Pose.identity(len(pose), 1)), 0
+        for depth, level in groupby(needed, self._depths.__getitem__):
+            above = [slots[self.parents[joint]] for joint in level]
+            own, start = slice(start, start + len(above)), start + len(above)
+            if depth > 1:
+                posed[:, own] = product(columns(posed, above), posed[:, own])
+        chosen = columns(posed, [slots[joint] for joint in joints])
+        chosen[:, np.array(joints) == NONE] = identity
+        return chosen

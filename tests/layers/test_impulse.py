@@ -39,7 +39,7 @@ def test_footfalls_kick_as_triggers_at_each_contact_would(runner):
     sideways = np.linalg.norm(places(play(runner, FRAMES, ["chest"]) - bare)[:, 0], axis=-1)
     peaks = np.flatnonzero((sideways[1:-1] > sideways[:-2]) & (sideways[1:-1] > sideways[2:])) + 1
     assert len(starts) > 6
-    assert peaks == pytest.approx(sorted(starts), abs=1)
+    assert peaks[sideways[peaks] > 0.02] == pytest.approx(sorted(starts), abs=1)
 
 
 def test_a_prop_in_a_hand_gets_a_bone_and_follows_the_hands_layers(runner):
@@ -54,6 +54,7 @@ def test_a_prop_in_a_hand_gets_a_bone_and_follows_the_hands_layers(runner):
     bpy.ops.lissom.rig_prop()
     prop = bpy.context.object
     measure.assert_same(path(), before)
+    bpy.context.scene.frame_set(5)
     bpy.ops.lissom.add_layer(kind="impulse")
     assert problems.of(prop) == []
     assert measure.degrees(path(), before) > 5

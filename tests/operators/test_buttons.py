@@ -97,3 +97,43 @@ def test_list_buttons(runner):
     assert [operation.amount for operation in settings.operations] == [7, 7, -15]
     with pytest.raises(RuntimeError, match="not one of the character's lists"):
         bpy.ops.lissom.edit_list(path="pose.bones", edit="REMOVE")
+
+
+def test_a_preset_added_again_plays_again_and_is_not_doubled(scene):
+    obj = scenes.standing()
+    for frame in (5, 65):
+        scene.frame_set(frame)
+        bpy.ops.lissom.add_preset(preset="heavy_land")
+    heights = play(obj, [1, 11, 71], ["hips"])[:, 0, 2, 3]
+    assert heights[0] - heights[1:] == pytest.approx([0.23, 0.23], abs=0.02)
+
+
+def test_a_saved_layer_keeps_its_feet_planted_and_hides_no_built_in_preset(runner):
+    bpy.ops.lissom.add_preset(preset="heavy_land")
+    runner.lissom.layers[0].modifier.output_scale = 0.5
+    bpy.ops.lissom.save_preset(name="Heavy Land")
+    try:
+        for key, scale in (("heavy_land", 1), ("my_heavy_land", 0.5)):
+            lissom.remove_all(runner)
+            landing, plant = lissom.add_preset(runner, key)
+            assert (landing.modifier.output_scale, plant.kind) == (scale, "plant_feet")
+    finally:
+        (presets.user_folder() / "heavy_land.json").unlink()
+
+
+def test_choosing_another_action_after_a_bake_shows_the_layers_again(runner):
+    bpy.ops.lissom.add_preset(preset="heavy_land")
+    previewed = play(runner, FRAMES)
+    bpy.ops.lissom.bake()
+    for name in ("Run", "Run Baked", "Run"):
+        bpy.ops.lissom.choose_action(action=name)
+        assert_same(play(runner, FRAMES), previewed)
+
+
+def test_export_moves_an_armature_that_is_shown_at_rest(runner, tmp_path):
+    expected = play(runner, range(1, 20), ["foot.L"])
+    runner.data.pose_position = "REST"
+    lissom.export_character(runner, tmp_path / "run.bvh")
+    assert runner.data.pose_position == "REST"
+    back = scenes.open_file(tmp_path / "run.bvh")
+    assert measure.centimetres(play(back, range(1, 20), ["foot.L"]), expected) < 0.1

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...motion import inbetweens, rotation_modes
-from ...motion.arrays import Floats
+from ...motion.arrays import Floats, blank
 from ...motion.pose import Pose
 from .. import rna
 from ..action_reader import ActionReader
@@ -53,6 +53,12 @@ class Channels:
         values = {n: np.zeros_like(v) + _AT_REST.get(n, 0) for n, v in self.values.items()}
         return Channels(self.prefixes, self.modes, values)
 
+    def only(self, paths: set[str]) -> "Channels":
+        """The owners that any of the data paths belong to."""
+        rows = [i for i, p in enumerate(self.prefixes) if any(p + name in paths for name in WIDTHS)]
+        values = {name: array[rows] for name, array in self.values.items()}
+        return Channels([self.prefixes[i] for i in rows], [self.modes[i] for i in rows], values)
+
     def unkeyed(self, keyed: set[tuple[str, int]]) -> bytes:
         """A digest of the values that no curve overrides."""
         values = {name: array.copy() for name, array in self.values.items()}
@@ -66,7 +72,7 @@ class Channels:
 
     def play(self, reader: ActionReader, frames: Floats) -> Pose:
         """Frames by owners. What the action does not key keeps its present value."""
-        pose = Pose(*(np.empty((len(frames), len(self.modes), width)) for width in (3, 4, 3)))
+        pose = Pose(*(blank((len(frames), len(self.modes)), width) for width in (3, 4, 3)))
         for owner, mode in enumerate(self.modes):
             turn = self._play(reader, frames, owner, rotation_property(mode))
             pose.position[:, owner] = self._play(reader, frames, owner, "location")
@@ -109,6 +115,7 @@ def with_inbetweens(
         [keys.repeated(keys.frames[keys.frames % 1 != 0], start, end) for keys in uneven]
     )
     fine = inbetweens.candidates(frames, corners, steps)
+    whole, channels = channels, channels.only({path for path, _ in reader.varying()})
     pose = channels.play(reader, fine)
     keep = np.isin(fine, frames) | (np.isin(fine, corners) & keep_keys)
     keep = inbetweens.needed(fine, pose, keep, size)
@@ -124,4 +131,4 @@ def with_inbetweens(
         )
         keep = inbetweens.needed(fine, pose, order < len(frames), size)
         frames, pose = fine[keep], pose[keep]
-    return frames, pose
+    return frames, whole.play(reader, frames)

@@ -45,9 +45,7 @@ class Driver:
         posed = skeleton.matrices(block.pose, [*strands.joints, *bases])
         own = posed[:, : len(strands)]
         points = np.hstack([matrices.origin(own), matrices.apply_to_points(own, strands.tips)])
-        points = (
-            points @ block.placement[:, :3, :3].swapaxes(1, 2) + block.placement[:, None, :3, 3]
-        )
+        points = matrices.apply_to_points(block.placement[:, None], points)
         tips = points[:, len(strands) :]
         scale = np.abs(matrices.uniform_scale_of(block.placement))
         ends, radii = (
@@ -66,7 +64,7 @@ class Driver:
                     self._context.track(chain.pin_object).at(block.times)
                 )
         drive = Drive(block.times, points, self._pull(block.times, tips, period), ends, radii, pins)
-        return drive, block.placement[:, None] @ posed[:, len(strands) :]
+        return drive, matrices.product(block.placement[:, None], posed[:, len(strands) :])
 
     def _pull(self, times: Floats, tips: Floats, period: float | None) -> Floats:
         settings, wind = self._settings, np.array(self._settings.wind)

@@ -1,6 +1,5 @@
 """The settings of Secondary Motion."""
 
-import math
 from dataclasses import dataclass
 from enum import Enum
 
@@ -9,6 +8,7 @@ from ..colliders import Collider
 from ..response import Response
 from ..schema import Refers, Unit, Vector, setting
 
+_HALF_TURN = 3.141593  # to the digits that a preset holds
 _LEVEL = Curve((Point(0.0, 1.0), Point(1.0, 1.0)))
 
 
@@ -77,11 +77,11 @@ class SecondarySettings:
         slider=(0, 1),
     )
     limit: float = setting(
-        math.pi,
+        _HALF_TURN,
         "Bend each bone at most this far from its animated pose",
         label="Angle Limit",
         unit=Unit.ANGLE,
-        limits=(0, math.pi),
+        limits=(0, _HALF_TURN),
     )
     loop: bool = setting(False, "Start as the cycle ends, so that it repeats without a seam")
     stiffness_curve: Curve = setting(

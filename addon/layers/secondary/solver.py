@@ -44,7 +44,7 @@ class _Progress:
 
 
 class SecondarySolver(Solver):
-    block_size = 256
+    block_size = 250
     has_state = True
 
     def __init__(self, settings: SecondarySettings, context: Context) -> None:
@@ -57,11 +57,11 @@ class SecondarySolver(Solver):
         self._spring = settings.response.spring
 
     def start(self, whole: Block) -> Work[Start]:
-        first = self._driver.drive(whole[:2], None)[0]
+        first = self._driver.drive(whole[:3], None)[0]
         simulation = self._simulation(whole[:1], first[:1])
         if not self._settings.loop:
-            pace = np.zeros(3) if len(first) < 2 else self._paces(first)[0]
-            pace *= not self._teleports(simulation, first, np.zeros(3)).any()
+            # The slower of two, in case either is a teleport.
+            pace = min(self._paces(first), key=lambda one: one @ one, default=np.zeros(3))
             return Start(_Progress(simulation, self._settled(simulation, first[:1], pace), pace))
         drive = self._driver.drive(whole, None)[0]
         cycle = cycles.find(whole.times, drive.points, whole.placement @ whole.travel, self._frame)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Drive:
     def arrays(self) -> list[Floats]:
         return [getattr(self, field.name) for field in fields(self)]
 
-    @property
+    @cached_property
     def bones(self) -> Floats:
         """From each head to its tip."""
         heads, tips = np.split(self.points, 2, axis=1)

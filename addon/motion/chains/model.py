@@ -4,6 +4,7 @@ Trees are packed side by side into groups of one size, so that a tick is a few b
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..springs import Spring
 from .strands import Strands
 
 _RIGID = 1e-4  # the softness of a bone that is not meant to move
+_LEAST_FRICTION = 0.25  # ticks
 _AIR_SHARE = 0.85  # of the damping; the rest is friction in the joints, which calms fast ripples
 
 
@@ -62,18 +64,25 @@ class Model:
         """The number of groups, and their size."""
         return len(self.mobility), self.mobility.shape[1]
 
-    def packed(self, vectors: Floats) -> Floats:
-        """From (samples, bones, 3) to (samples, groups, n, 3). Spare rows repeat the first bone."""
+    @cached_property
+    def _sources(self) -> Indices:
+        """The bone in each row of each group. Spare rows repeat the first bone."""
         sources = np.zeros(self.shape, dtype=int)
         sources.ravel()[self.slots] = np.arange(len(self.slots))
-        return vectors.take(sources, axis=1)
+        return sources
+
+    def packed(self, vectors: Floats) -> Floats:
+        """From (samples, bones, 3) to (samples, groups, n, 3)."""
+        return np.ascontiguousarray(vectors).take(self._sources, axis=1)
 
     def unpacked(self, vectors: Floats) -> Floats:
         return vectors.reshape(len(vectors), -1, 3).take(self.slots, axis=1)
 
-    def weigh(self, at_heads: Floats, at_tips: Floats) -> Floats:
-        """The deflection that moving the masses by these vectors calls for."""
-        return self.inertia @ np.concatenate([self.packed(at_heads), self.packed(at_tips)], axis=2)
+    def weigh(self, points: Floats) -> Floats:
+        """The packed deflection that moving the masses calls for; see `Drive.points`."""
+        rows = np.hstack([self._sources, self._sources + len(self.slots)])
+        moved = self.inertia @ np.ascontiguousarray(points.T).take(rows, axis=1)
+        return np.ascontiguousarray(moved.transpose(3, 1, 2, 0))
 
 
 def _pack(trees: list[Indices], size: int) -> Indices:
@@ -112,8 +121,11 @@ def _tree_matrices(
     joints = joints * frequency**2 * np.linalg.eigvals(np.linalg.solve(even, mass)).real.max()
     joints *= material.stiffness[tree] / np.maximum(strands.softness[tree], _RIGID)
     factors, rate = material.damping[tree], 2.0 * ratio * frequency
-    damping = (_AIR_SHARE * rate * np.sqrt(np.outer(factors, factors)) + material.drag) * mass
-    damping += (1.0 - _AIR_SHARE) * rate / frequency**2 * springs(joints * factors)
+    # Ripples too fast for the ticks would ring on, so there is always some friction.
+    friction = max((1.0 - _AIR_SHARE) * rate / frequency**2, _LEAST_FRICTION * tick)
+    air = max(rate - friction * frequency**2, 0.0)
+    damping = (air * np.sqrt(np.outer(factors, factors)) + material.drag) * mass
+    damping += springs(joints * np.maximum(friction * factors, _LEAST_FRICTION * tick))
     # Central differences. Counting part of every stiffness as mass makes any tick stable.
     stiffness, tension = springs(joints), np.diag(material.most_pull * carried * lengths)
     mobility = np.linalg.inv(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import matrices, rotations, shapes
-from ..arrays import TINY, Floats, Indices, dot, flatten, length, unit
+from ..arrays import TINY, Floats, Indices, columns, dot, flatten, length, unit
 from ..pose import Pose
 from ..skeleton import NONE
 from .drive import Drive
@@ -27,7 +27,8 @@ def pose_chains(
     """
     strands, result = restraints.strands, local.copy()
     lengths = length(drive.bones) * (1.0 + stretch)
-    aims = unit(unit(drive.bones) + deflection)
+    aims = unit(drive.bones) + np.asfortranarray(deflection)
+    aims = unit(aims)
     for column, bone in enumerate(restraints.pinned):
         path = np.flatnonzero(strands.ancestry[bone])
         span = drive.pins[:, column] - drive.points[:, len(strands) + bone]
@@ -38,9 +39,9 @@ def pose_chains(
     posed, upper = bases, strands.levels[0]
     for rows in strands.levels:
         if strands.parents[rows[0]] != NONE:
-            posed = posed @ result[:, upper].matrices()
-            posed = posed.take(np.searchsorted(upper, strands.parents[rows]), axis=1)
-        own, aim, upper = local[:, rows], aims[:, rows], rows
+            posed = matrices.product(posed, result[:, upper].matrices())
+            posed = columns(posed, np.searchsorted(upper, strands.parents[rows]))
+        own, aim, upper = local[:, rows], columns(aims, rows), rows
         offset = rotations.rotate(own.rotation, own.scale * strands.tips[rows])
         is_soft = strands.softness[rows] > 0
         if not is_free:

@@ -38,15 +38,15 @@ class Simulation:
     def begin(self, first: Drive) -> State:
         """At rest as animated, at one sample."""
         model = self.restraints.model
-        heads, tips = np.split(first.points[[0, 0]], 2, axis=1)
+        points = first.points[[0, 0]]
         direction = model.packed(_directions(first))[0]
         return State(
             self._tick_at(float(first.times[0])),
             first,
             np.zeros((2, *direction.shape)),
             direction,
-            model.weigh(heads, tips),
-            tips,
+            model.weigh(points),
+            points[:, len(model.slots) :],
             np.zeros((2, len(model.slots))),
             has_pace=False,
         )
@@ -73,10 +73,10 @@ class Simulation:
     def _run(self, state: State, known: Drive, ticks: Floats) -> tuple[Floats, Floats, State]:
         """`ticks` start with the state's own. The deflections start one before that."""
         model, at = self.restraints.model, ticks[1:]
-        heads, tips = np.split(known.points, 2, axis=1)
+        tips = known.points[:, len(model.slots) :]
         pull = np.broadcast_to(known.pull, tips.shape)
         weighed = _continued(
-            state.weighed, resample(model.weigh(heads, tips), known.times, at), state
+            state.weighed, resample(model.weigh(known.points), known.times, at), state
         )
         steps = np.diff(weighed, axis=0)
         jolts = np.diff(steps, axis=0) * self.inertia
@@ -85,21 +85,25 @@ class Simulation:
         aims = unit(resample(model.packed(_directions(known)), known.times, at))
         pushes = aims - jolts - steps[1:] * (self.drag * model.tick)
         if known.pull.any():
-            pushes += resample(model.weigh(pull, pull) * model.tick**2, known.times, at)
+            pushes += resample(
+                model.weigh(np.hstack([pull, pull])) * model.tick**2, known.times, at
+            )
         deflections = self._step_through(state, aims, pushes, known, at)
-        directions = aims + deflections[2:]
         strains, last_tips = np.zeros((2, len(ticks), len(model.slots))), state.tips
         if self.stretches:
             path = _continued(state.tips, resample(tips, known.times, at), state)
             felt = resample(pull, known.times, at) - np.diff(path, 2, axis=0) * (
                 self.inertia / model.tick**2
             )
-            strains, last_tips = self._strains(state, ticks, felt, directions), path[-2:]
+            strains, last_tips = (
+                self._strains(state, ticks, felt, aims + deflections[2:]),
+                path[-2:],
+            )
         state = State(
             state.tick + len(at),
             state.last,
             deflections[-2:],
-            directions[-1],
+            aims[-1] + deflections[-1],
             weighed[-2:],
             last_tips,
             strains[:, -1],
@@ -123,7 +127,7 @@ class Simulation:
         for now, (aim, push) in enumerate(zip(aims, pushes, strict=True)):
             free = model.onward @ history[:, now : now + 2].reshape(groups, -1, 3) + push
             # The tension in each bone that keeps its length.
-            coupling = model.mobility * (direction @ direction.swapaxes(1, 2))
+            coupling = model.mobility * (direction @ direction.swapaxes(1, 2).copy())
             tension = np.linalg.solve(coupling, dot(direction, free)[..., None] - 1.0)
             direction = unit(free - model.mobility @ (direction * tension))
             if restraints.has_limit:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import matrices
 from ..arrays import Floats, Indices, length
 from ..skeleton import NONE, Skeleton
 
@@ -90,8 +89,9 @@ def _tip(skeleton: Skeleton, joint: int, members: set[int]) -> Floats:
     children = [child for child in children if child in members] or children
     if not children:
         return skeleton.tips[joint]
-    inward = matrices.inverse(skeleton.rest_matrices[joint])
-    heads = matrices.apply_to_points(inward, skeleton.heads[children])
+    heads = skeleton.rest.position[0, children]
+    if len(children) == 1 and children[0] in members:
+        return heads[0] if heads[0].any() else skeleton.tips[joint]
     middle, usual = heads.mean(axis=0), length(heads).mean()
     is_telling = children[0] in members or usual > 0.3 * length(skeleton.tips[joint])
     return middle if is_telling and length(middle) >= 0.5 * usual else skeleton.tips[joint]

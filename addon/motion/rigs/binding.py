@@ -51,7 +51,8 @@ class Binding:
         position = np.tile(rest.position, (len(channels), 1, 1))
         moved = channels.position.any(axis=0).any(axis=-1)
         position[:, moved] += rotations.rotate(rest.rotation[:, moved], channels.position[:, moved])
-        return Pose(position, rotations.multiply(rest.rotation, channels.rotation), channels.scale)
+        rotation = rotations.multiply(rest.rotation, channels.rotation)
+        return Pose(*map(np.asfortranarray, (position, rotation, channels.scale)))
 
     def joint_for(self, bone: str) -> int | None:
         """The joint that a bone is, or that it controls."""
