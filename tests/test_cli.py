@@ -8,6 +8,7 @@ import pytest
 
 import lissom
 from lissom.addon import cli
+from lissom.addon.blender import problems
 from lissom.addon.blender.files import quiet
 from support import data, measure, scenes
 from support.measure import play
@@ -134,3 +135,13 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
     out = tmp_path / "out.bvh"
     assert run("apply", data.path(name), "--preset", "hit_front", "--at", 0.5, "--out", out) == 0
     assert float(out.read_text().split("Frame Time:")[1].split()[0]) == pytest.approx(1 / 120, 1e-3)
+
+
+def test_the_springs_sample_solves_as_it_was_saved():
+    scenes.open_file(SAMPLE.with_name("springs.blend"))
+    cast, frames = [bpy.data.objects[name] for name in ("Mannequin", "Partner")], range(1, 96, 4)
+    saved = [play(obj, frames) for obj in cast]
+    lissom.refresh()
+    for obj, poses in zip(cast, saved, strict=True):
+        assert problems.of(obj) == []
+        assert measure.centimetres(play(obj, frames), poses) < 0.1

@@ -18,6 +18,7 @@ from support.measure import assert_same, play
 
 pytestmark = pytest.mark.parametrize("kind", KINDS)
 FRAMES = range(1, 121, 3)
+OTHER_MODES = ["QUATERNION", "AXIS_ANGLE", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 
 
 def solved_afresh(obj, frames=FRAMES):
@@ -55,6 +56,7 @@ def test_any_way_to_a_frame_gives_the_same_pose(kind, runner, tmp_path):
     assert_same(np.array(json.loads(printed.split("POSE")[1].splitlines()[0])), played)
 
 
+@pytest.mark.slow
 def test_block_size_does_not_matter(kind, runner, scene):
     recipes.build(kind, runner)
     problem = finish(solve.Solver().pose(runner, scene, solve.scene_request(scene)))
@@ -130,6 +132,7 @@ def test_an_unkeyed_pose_survives_and_keys_never_record_the_preview(kind, runner
     assert (hips.location, chest.rotation_quaternion) == keyed  # what auto-key would record
 
 
+@pytest.mark.slow
 def test_frame_rate_does_not_change_the_motion(kind):
     seconds, results = np.arange(1, 22) / 6, []
     for fps, base in ((24, 1), (30, 1), (60, 1), (30, 1.001)):
@@ -147,6 +150,7 @@ def test_frame_rate_does_not_change_the_motion(kind):
     assert measure.centimetres(results[3], results[1]) < 1 + tolerance
 
 
+@pytest.mark.slow
 def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
     def motion(converted):
         scenes.reset()
@@ -167,7 +171,7 @@ def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
 
 
 @pytest.mark.parametrize(
-    "mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
+    "mode", ["XYZ", *(pytest.param(mode, marks=pytest.mark.slow) for mode in OTHER_MODES)]
 )
 def test_no_rotation_mode_flips_in_a_bake(kind, mode, scene):
     obj, scene.frame_end = scenes.standing(), 41

@@ -9,6 +9,7 @@ import pytest
 import lissom
 from lissom.addon.blender import presets, problems
 from lissom.addon.blender.demo import anatomy
+from lissom.addon.blender.files import opening
 from support import data, measure, rigs, scenes
 from support.measure import assert_same, places, play
 
@@ -74,11 +75,11 @@ def test_the_dip_scales_with_leg_length(scene, stretch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
 @pytest.mark.parametrize("name", data.HUMANOIDS)
-def test_every_humanoid_lands_and_exports_what_it_previews(name, suffix, tmp_path):
-    clip, out = data.HUMANOIDS[name], tmp_path / f"out{suffix}"
-    assert lissom.apply(data.path(name), "heavy_land", out, clip=clip, at=[AT]) == []
+def test_every_humanoid_lands_and_exports_what_it_previews(name, tmp_path):
+    clip, outs = data.HUMANOIDS[name], [tmp_path / "out.glb", tmp_path / "out.fbx"]
+    assert lissom.apply(data.path(name), "heavy_land", outs[0], clip=clip, at=[AT]) == []
+    lissom.export_character(opening.main_armature(outs[0]), outs[1])
     obj = scenes.open_data(name, clip)
     action = obj.animation_data and obj.animation_data.action
     start, end = (round(frame) for frame in action.frame_range) if action else (1, 1)
@@ -87,13 +88,16 @@ def test_every_humanoid_lands_and_exports_what_it_previews(name, suffix, tmp_pat
     names, fps = obj.pose.bones.keys(), bpy.context.scene.render.fps
     scale = 0.85 / (obj.lissom.markup.size * obj.matrix_world.median_scale)
 
-    back = scenes.open_file(out)
-    assert bpy.context.scene.render.fps == fps
-    first, last = back.animation_data.action.frame_range
-    assert (last - first) / fps >= AT + 0.95
-    frames = first + np.arange(min(count, round(last - first)))
-    assert measure.centimetres(play(back, frames, names), previewed[: len(frames)]) * scale < 0.1
-    assert any(mesh.type == "MESH" for mesh in back.children_recursive)
+    for out in outs:
+        back = scenes.open_file(out)
+        assert bpy.context.scene.render.fps == fps
+        first, last = back.animation_data.action.frame_range
+        assert (last - first) / fps >= AT + 0.95
+        frames = first + np.arange(min(count, round(last - first)))
+        assert (
+            measure.centimetres(play(back, frames, names), previewed[: len(frames)]) * scale < 0.1
+        )
+        assert any(mesh.type == "MESH" for mesh in back.children_recursive)
 
 
 @pytest.mark.parametrize("ik_fk", [0.0, 1.0])
@@ -118,6 +122,7 @@ def test_on_rigify_through_its_controls(rigify_file, ik_fk):
 
 
 @pytest.mark.parametrize("ik_fk", [0.0, 1.0])
+@pytest.mark.slow
 def test_rigify_moves_as_its_bare_skeleton_would(rigify_file, ik_fk):
     obj = scenes.open_file(rigify_file)
     for side in "LR":
@@ -164,6 +169,7 @@ def test_feet_stay_down_at_any_weight(runner):
 @pytest.mark.parametrize(
     "key", [entry.key for entry in presets.catalog() if entry.category != "Secondary Motion"]
 )
+@pytest.mark.slow
 def test_every_preset_moves_settles_and_keeps_the_feet_down(scene, key):
     obj = scenes.standing()
     rest = play(obj, [1])

@@ -227,6 +227,7 @@ def test_any_prefix_gives_the_same_markup_and_bakes_and_exports(scene, prefix, t
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_nameless_bipeds_of_any_proportions_facing_and_up_axis(scene, seed):
     chance = random.Random(seed)
     legs, arms, trunk = (chance.uniform(0.7, 1.4) for _ in range(3))

@@ -72,6 +72,7 @@ def test_slopes_and_stairs(runner, name):
     assert live.status(runner).foot_error < 0.005
 
 
+@pytest.mark.slow
 def test_a_foot_crosses_the_edge_of_a_step_without_a_pop():
     """A jump keeps its size at any frame rate, and smooth motion shrinks with the frame."""
     steps = []

@@ -75,6 +75,7 @@ def test_any_chain_swings_when_shaken_keeps_its_lengths_and_comes_to_rest(scene,
     assert problems.of(obj) == []
 
 
+@pytest.mark.slow
 def test_a_still_chain_rests_for_ten_thousand_frames(scene):
     obj, scene.frame_end = scenes.chain(5, step=(0.05, 0.02, 0.08)), 10_000
     rest = play(obj, [1])
@@ -83,6 +84,7 @@ def test_a_still_chain_rests_for_ten_thousand_frames(scene):
 
 
 @pytest.mark.parametrize("count", [1, 4, 20])
+@pytest.mark.slow
 def test_a_chain_of_any_resolution_swings_as_the_spring_asked_for(scene, count):
     obj = hanging(count)
     scenes.key(obj, "location", {5: (0, 0, 0), 8: (0.02, 0, 0)})
@@ -96,6 +98,7 @@ def test_a_chain_of_any_resolution_swings_as_the_spring_asked_for(scene, count):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_no_setting_makes_a_tangled_chain_blow_up_or_jitter_on(scene, seed):
     chance, scene.frame_end = np.random.default_rng(seed), 200
     points = np.cumsum(
@@ -118,6 +121,7 @@ def test_no_setting_makes_a_tangled_chain_blow_up_or_jitter_on(scene, seed):
     assert np.ptp(joints(obj, range(190, 201)), axis=0).max() < 0.002
 
 
+@pytest.mark.slow
 def test_a_limp_chain_hangs_and_swings_as_a_real_one(scene):
     obj = scenes.chain(10, step=(0.05, 0, 0))
     settings = swing(obj, gravity=1, inertia=1, pre_roll=30, drag=0.4)
@@ -196,6 +200,7 @@ def test_a_moving_object_pushes_the_chain_aside(scene, shape):
     assert problems.of(obj) == []
 
 
+@pytest.mark.slow
 def test_a_cape_is_kept_out_of_the_fitted_body_and_its_chains_stay_together(scene):
     obj = landing.jumper(dressed=True)
     lissom.add_preset(obj, "heavy_land")
@@ -296,6 +301,7 @@ def test_a_trigger_resets_it(scene):
 
 @pytest.mark.parametrize("travels", [False, True])
 @pytest.mark.parametrize("last", [30, 31, 100])
+@pytest.mark.slow
 def test_loop_makes_a_cycle_with_a_lightly_damped_tail_seamless(scene, travels, last):
     scene.render.fps, scene.frame_end = 45, last  # the run then takes 30 frames
     obj = scenes.runner(travels=travels, bones=anatomy.BONES + costume.BONES[:6])
@@ -339,6 +345,7 @@ def test_a_selected_bone_of_the_body_swings_alone_and_a_loose_one_brings_its_cha
 
 
 @pytest.mark.parametrize("preset", ["snappy", "soft", "heavy", "bouncy", "tail", "ears", "cape"])
+@pytest.mark.slow
 def test_presets_find_their_bones(scene, preset):
     scene.frame_end, obj = 30, scenes.runner(bones=anatomy.BONES + costume.BONES)
     bpy.ops.lissom.add_preset(preset=preset)

@@ -75,6 +75,7 @@ def test_a_repeating_action_is_finished_on_every_lap(scene, method):
     settings.styles[0].response.settle_time = 3
     for curve in measure.fcurves(obj.animation_data.action):
         curve.modifiers.new("CYCLES")
+    obj.animation_data.action.update_tag()
     lissom.refresh()
     path = slide(obj, range(1, 121))
     assert np.abs(path[50:] - path[:-50]).max() < 1e-4
