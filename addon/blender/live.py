@@ -127,8 +127,9 @@ def refresh(*, only_pending: bool = False) -> None:
     """Bring every preview up to date before returning."""
     if not only_pending:
         action_reader.forget()
+        mark_all_suspect()
     for obj, upkeep in _cast():
-        if upkeep.is_pending or not only_pending:
+        if upkeep.is_pending:
             upkeep.drop_job()
             with quietly(obj):
                 finish(_update(obj, upkeep, look=True))

@@ -172,12 +172,12 @@ def test_only_the_assigned_slot_is_read(runner):
 
 def test_renders_match_the_viewport_with_the_add_on_and_without(scene, tmp_path):
     obj = lissom.add_demo_character()
-    layer = land(obj, 22)
+    land(obj, 22)
+    lissom.add_preset(obj, "soft_limbs")[0].secondary.inertia = 1
+    layer = obj.lissom.layers[0]
     scenes.tiny_render(scene, tmp_path / "played")
-    scene.frame_end, layer.settings.output_scale = (
-        30,
-        1.2,
-    )  # a solve is pending as the render starts
+    # A solve is pending as the render starts.
+    scene.frame_end, layer.settings.output_scale = 30, 1.2
     bpy.ops.render.render(animation=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     processes.run_blender(f"""
