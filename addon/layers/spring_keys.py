@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..motion import footing, rotations, splines, travel
-from ..motion.arrays import Floats, bracket, lerp, smoothstep, unit
+from ..motion.arrays import Floats, bracket, length, lerp, smoothstep, unit
 from ..motion.curves import Curve, Point
 from ..motion.pose import Pose
+from ..work import Work
 from . import portions
 from .block import Block
-from .kind import ACTIVE_ACTION, Context, Settings, Solver
+from .kind import ACTIVE_ACTION, Context, Settings, Solver, Start
 from .response import Response
 from .schema import Unit, setting
 
@@ -113,14 +114,36 @@ class _KeysSolver(Solver):
         ]
         return -np.inf if self._loops else self._clip.start + max(ends, default=-np.inf)
 
+    def start(self, whole: Block) -> Work[Start]:
+        """The state is whether the input repeats the action, as it does under a Loop layer."""
+        yield from ()
+        some = whole[:: len(whole) // 200 + 1]
+        travels = [self._body.root, *([self._body.hips] if self._body.legs else [])]
+        stays = ~np.isin(np.arange(len(self._body.skeleton)), travels)
+
+        def misfit(repeats: bool) -> float:
+            blocked = self._blocked_at(some.times, repeats=repeats)
+            shifts = length(blocked.position - some.pose.position)[:, stays] / self._body.size
+            return float(rotations.angle(blocked.rotation, some.pose.rotation).sum() + shifts.sum())
+
+        repeats = self._clip.repeats or misfit(True) < misfit(False) - 1e-3
+        self._loops |= repeats and self._clip.duration > 0
+        return Start(repeats)
+
+    def _blocked_at(self, times: Floats, *, repeats: bool) -> Pose:
+        clip, at = self._clip, times - self._clip.start
+        if repeats:
+            return self._blocked.resample(clip.times, clip.looped(at, closes=clip.repeats)[1])
+        return self._blocked.resample(clip.times, np.minimum(at, clip.period(closes=True)))
+
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         if not self._groups:
-            return block, None
+            return block, state
         body, clip, at = self._body, self._clip, block.times - self._clip.start
         if self._loops:
             at = clip.looped(at, closes=clip.repeats)[1]
-        blocked = self._blocked.resample(clip.times, at)
-        finished = blocked.copy()
+        blocked = self._blocked_at(block.times, repeats=state)
+        finished = self._blocked_at(block.times, repeats=self._loops)
         for (owner, times), joints in self._groups.items():
             style, keys = self._settings.styles[owner], np.array(times)
             posed = self._blocked[:, joints].resample(clip.times, keys)
@@ -136,7 +159,7 @@ class _KeysSolver(Solver):
         pose[:, joints] = pose[:, joints].plus(finished[:, joints].minus(blocked[:, joints]))
         path = block.travel if body.root < 0 else body.root_motion(pose)
         feet = block.feet.following(body, block.pose, pose)
-        return replace(block, pose=pose, feet=feet, travel=path), None
+        return replace(block, pose=pose, feet=feet, travel=path), state
 
     def _hold_feet(self, pose: Pose, at: Floats) -> None:
         """Joints that turn one by one would drag a standing foot through the floor."""

@@ -56,7 +56,10 @@ def cycle_gap(body: Body, frames: Floats, pose: Pose) -> int | None:
     step = np.maximum(length(second - first), length(last - before_last))
     if seam.max() < 0.5 * step.max() + _CYCLE_TOLERANCE and seam.mean() <= 0.4 * step.mean() + 1e-4:
         return 0
-    return 1 if (seam < 1.5 * step + _CYCLE_TOLERANCE).all() else None
+    # A pose that snaps into place on the last frame is on its way nowhere.
+    paces = length(second - first).mean(), length(last - before_last).mean()
+    is_under_way = min(paces) > 0.1 * max(paces) or seam.max() < _CYCLE_TOLERANCE
+    return 1 if is_under_way and (seam < 1.5 * step + _CYCLE_TOLERANCE).all() else None
 
 
 def _smooth(times: Floats, values: Floats) -> Floats:

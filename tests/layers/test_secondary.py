@@ -221,7 +221,7 @@ def test_a_cape_is_kept_out_of_the_fitted_body_and_its_chains_stay_together(scen
             # An arm that covers the root of a chain cannot be escaped.
             depth = max(depth, (capsule.radius * 0.00851 - gaps)[:, np.arange(20) % 4 > 0].max())
         hem = np.linalg.norm(np.diff(points[:, 3::4, 1], axis=1), axis=-1)
-        return depth, np.abs(hem - 0.116).max()
+        return depth, (hem - 0.116).max()
 
     depth, spread = worst()
     radii = {capsule.bone: capsule.radius * 0.00851 for capsule in obj.lissom.capsules}
@@ -384,3 +384,27 @@ def test_the_springs_of_a_vrm_are_adopted():
     lissom.refresh()
     assert sum(bool(bone.constraints) for bone in obj.pose.bones) == 8
     assert problems.of(obj) == []
+
+
+@pytest.mark.parametrize("gravity", [0, 1])
+def test_a_stiff_chain_that_a_pin_bends_double_comes_to_rest(scene, gravity):
+    obj, hook = scenes.chain(8, step=(0.1, 0, 0)), bpy.data.objects.new("Hook", None)
+    scene.collection.objects.link(hook)
+    hook.location = (0.6, 0, 0)
+    chain = swing(obj, gravity=gravity).chains[0]
+    chain.pin, chain.pin_object = "OBJECT", hook
+    assert np.abs(np.diff(joints(obj, range(90, 100)), axis=0)).max() < 0.001
+
+
+def test_a_closed_skirt_lies_still_on_a_raised_thigh(scene):
+    scene.frame_end, skirt = 30, []
+    for number, angle in enumerate(np.arange(12) * math.tau / 12):
+        x, y = math.cos(angle), math.sin(angle)
+        points = [(x * (0.19 + 0.025 * i), y * (0.15 + 0.025 * i), 1 - 0.127 * i) for i in range(5)]
+        skirt += anatomy.chain([f"skirt{number}.{i}" for i in range(4)], "hips", points)
+    obj = scenes.standing(bones=anatomy.BONES + skirt)
+    for side in "LR":
+        obj.pose.bones[f"thigh.{side}"].rotation_quaternion = (1, 0.6, 0, 0)
+    lissom.add_preset(obj, "cape")[0].secondary.links = "CLOSED"
+    points = joints(obj, range(20, 31), [bone.name for bone in skirt])
+    assert np.abs(np.diff(points, axis=0)).max() < 0.003

@@ -92,3 +92,22 @@ def test_standing_feet_stay_where_they_are(scene, method):
     assert np.ptp(balls, axis=0).max() < 0.002
     settings.hold_feet = False
     assert np.ptp(places(play(obj, FRAMES, scenes.BALLS)), axis=0).max() > 0.02
+
+
+@pytest.mark.parametrize("method", ["LINEAR", "CUBIC", "SPRING", "CURVE"])
+def test_the_last_pose_is_held(scene, method):
+    obj = scenes.chain(2)
+    scenes.key(obj.pose.bones["b1"], "location", {1: (0, 0, 0), 10: (0.1, 0, 0)}, "CONSTANT")
+    lissom.add_layer(obj, "spring_keys").spring_keys.styles[0].method = method
+    assert slide(obj, [1, 60, 120]) == pytest.approx([0, 0.1, 0.1], abs=1e-4)
+
+
+@pytest.mark.parametrize("by_layer", [False, True])
+def test_it_loops_when_asked_or_under_a_loop_layer(scene, by_layer):
+    obj, settings = blocked(method="CUBIC")
+    settings.loop = not by_layer
+    if by_layer:
+        bpy.ops.lissom.loop_action()
+    path = slide(obj, range(1, 121))
+    assert np.abs(path[50:] - path[:-50]).max() < 1e-4
+    assert np.abs(np.diff(path)).max() < 0.08

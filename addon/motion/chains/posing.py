@@ -10,7 +10,8 @@ from .drive import Drive
 from .restraints import Restraints
 
 _PIN_TRIES = 12
-_PUSH_TRIES = 40
+_PUSH_TRIES = 20
+_DETOUR = 0.1  # bone lengths of depth that are as bad as turning by a radian
 _MOST_TURN = 0.3  # radians in one try
 
 
@@ -94,8 +95,12 @@ def _clear_of_colliders(
     aims: Floats,
     lengths: Floats,
 ) -> Floats:
-    """Turn each bone about its head, away from the collider that it is deepest in."""
-    is_plane, aims = restraints.is_plane, aims.copy()
+    """Turn each bone about its head, away from the collider that it is deepest in.
+
+    One that is wedged in would wander off to any gap, so a long way round counts against a try.
+    """
+    is_plane, simulated, aims = restraints.is_plane, aims, aims.copy()
+    best, least = aims.copy(), np.full(lengths.shape, np.inf)
     at_head = shapes.point_distance(heads[:, :, None], drive.ends[:, None], is_plane)
     radii = np.minimum(np.minimum(drive.radii[:, None], restraints.most_radii[rows]), at_head)
     samples, bones = np.nonzero((at_head < radii + lengths[..., None]).any(axis=-1))
@@ -106,7 +111,12 @@ def _clear_of_colliders(
         tip = head + aim * size[:, None]
         found = shapes.separation(head[:, None], tip[:, None], drive.ends[samples], is_plane)
         depths = radii[samples, bones] - found[0]
-        inside = np.flatnonzero(depths.max(axis=1) > 1e-5 * size)
+        depth, turn = np.maximum(depths.max(axis=1), 0.0), aim - simulated[samples, bones]
+        cost = depth + _DETOUR * size * dot(turn, turn)
+        better = cost < least[samples, bones]
+        where = samples[better], bones[better]
+        best[where], least[where] = aim[better], cost[better]
+        inside = np.flatnonzero(depth > 1e-5 * size)
         worst = depths[inside].argmax(axis=1)
         samples, bones, aim = samples[inside], bones[inside], aim[inside]
         # The nudge gives a side to a bone that meets a collider head on.
@@ -114,4 +124,4 @@ def _clear_of_colliders(
         leverage = np.maximum(found[2][inside, worst] * size[inside] * length(way), TINY)
         angle = np.minimum(depths[inside, worst] / leverage, _MOST_TURN)
         aims[samples, bones] = unit(aim + unit(way) * angle[:, None])
-    return aims
+    return best

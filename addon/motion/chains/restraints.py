@@ -13,7 +13,10 @@ from .drive import Drive
 from .model import Model
 from .strands import Strands
 
-_MOST_TURN = 0.4  # radians a tick, beyond which a straight-line correction is no longer true
+_MOST_TURN = 0.25  # radians a tick, beyond which a straight-line correction is no longer true
+_MOST_SPRING = 0.02  # radians a tick, each tick
+_HEAVY_LOAD = 0.05  # radians a tick; it halves a chain's speed
+_CONTACT_GIVE = 1.0  # soft, since a bone may be wedged; the last pass makes contacts exact
 _GIVE = 0.002  # against a tip's own mobility; it keeps rows that cannot be met from blowing up
 
 
@@ -52,6 +55,19 @@ class Restraints:
         excess = np.maximum(1.0 - chord / np.maximum(length(bends), TINY), 0.0)
         return deflection - self._carries @ (bends * excess[..., None])
 
+    def eased(self, before: Floats, now: Floats, load: Floats) -> Floats:
+        """What to take off a tick, so that a chain that is held far out of shape comes to rest.
+
+        Restraints are only true for small turns. So the springs yield past a certain force, and
+        friction grows with the `load` on the restraints.
+        """
+        springs = self._springs @ now
+        force = length(springs).max(axis=1)
+        yielded = 1.0 - _MOST_SPRING / np.maximum(force, _MOST_SPRING)
+        friction = load**2 / (load**2 + _HEAVY_LOAD**2)
+        kept = -self.model.onward[..., : now.shape[1]] @ (now - before)
+        return springs * yielded[:, None, None] + kept * friction[:, None, None]
+
     def pairs_in_reach(self, drive: Drive) -> tuple[Indices, Indices]:
         """The segments and colliders that could meet at all during the drive."""
         count, lengths = len(self.strands), length(drive.bones).max(axis=0)
@@ -76,7 +92,7 @@ class Restraints:
         pairs: tuple[Indices, Indices],
         deflection: Floats,
         directions: Floats,
-    ) -> Floats | None:
+    ) -> Floats:
         """The change of deflection that meets every restraint. `drive` is one moment."""
         points = drive.points + self.model.reach @ deflection.reshape(-1, 3)
         parts = [self._contacts(drive, points, *pairs)]
@@ -84,7 +100,7 @@ class Restraints:
         parts += [self._pins(drive, points)] if len(self.pinned) else []
         rows = _Rows(*map(np.concatenate, zip(*parts, strict=True)))
         if not len(rows.error):
-            return None
+            return np.zeros_like(deflection)
         forces = rows.levers.T[:, None] * rows.normal.T
         moves = self._respond(directions, forces.reshape(*self.model.shape, 3, -1))
         coupling = forces.reshape(-1, len(rows.error)).T @ moves + np.diag(rows.give)
@@ -125,18 +141,21 @@ class Restraints:
         depth = np.minimum(radii[near], at_head) - distance[near]
         levers = self.model.reach[first] * (1.0 - share) + self.model.reach[second] * share
         inside = depth > 0
-        give = _GIVE * self._ease[second[inside]]
+        give = _CONTACT_GIVE * self._ease[second[inside]]
         return _Rows(levers[inside], normal[near[inside]], depth[inside], give, inside[inside])
 
     def _linked(self, drive: Drive, points: Floats) -> _Rows:
         first, second = self.links.T + len(self.strands)
         span = points[second] - points[first]
+        excess = length(span) - length(drive.points[second] - drive.points[first])
+        taut = excess > 0  # cloth folds rather than push its neighbours away
+        first, second = first[taut], second[taut]
         return _Rows(
-            self.model.reach[second] - self.model.reach[first],
-            unit(span),
-            length(drive.points[second] - drive.points[first]) - length(span),
+            self.model.reach[first] - self.model.reach[second],
+            unit(span[taut]),
+            excess[taut],
             (_GIVE + self.link_give) * (self._ease[first] + self._ease[second]),
-            np.zeros(len(span), dtype=bool),
+            taut[taut],
         )
 
     def _pins(self, drive: Drive, points: Floats) -> _Rows:
@@ -155,6 +174,11 @@ class Restraints:
         """How far a unit force moves each point."""
         levers = self.model.reach.reshape(-1, *self.model.shape)
         return dot(np.einsum("pgi,gij->pgj", levers, self.model.mobility), levers).sum(axis=1)
+
+    @cached_property
+    def _springs(self) -> Floats:
+        """What the springs alone add to a deflection in a tick."""
+        return np.add(*np.split(self.model.onward, 2, axis=-1)) - np.eye(self.model.shape[1])
 
     @cached_property
     def _bends(self) -> Floats:

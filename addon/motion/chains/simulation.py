@@ -24,6 +24,7 @@ class State:
     weighed: Floats  # the animated masses; see `Model.weigh`
     tips: Floats  # not packed
     strain: Floats  # not packed: stretch, and its rate, at the last tick
+    load: Floats  # for each group: how far the restraints had to turn it
     has_pace: bool  # False until the animation has had a tick to show its speed
 
 
@@ -48,6 +49,7 @@ class Simulation:
             model.weigh(points),
             points[:, len(model.slots) :],
             np.zeros((2, len(model.slots))),
+            np.zeros(model.shape[0]),
             has_pace=False,
         )
 
@@ -88,7 +90,7 @@ class Simulation:
             pushes += resample(
                 model.weigh(np.hstack([pull, pull])) * model.tick**2, known.times, at
             )
-        deflections = self._step_through(state, aims, pushes, known, at)
+        deflections, load = self._step_through(state, aims, pushes, known, at)
         strains, last_tips = np.zeros((2, len(ticks), len(model.slots))), state.tips
         if self.stretches:
             path = _continued(state.tips, resample(tips, known.times, at), state)
@@ -107,15 +109,17 @@ class Simulation:
             weighed[-2:],
             last_tips,
             strains[:, -1],
+            load,
             has_pace=True,
         )
         return deflections, strains, state
 
     def _step_through(
         self, state: State, aims: Floats, pushes: Floats, known: Drive, at: Floats
-    ) -> Floats:
+    ) -> tuple[Floats, Floats]:
         restraints, model = self.restraints, self.restraints.model
         (groups, size), direction = model.shape, state.direction
+        load = state.load
         # With time as the second axis, the last two ticks of a group lie together in memory.
         history = np.empty((groups, len(at) + 2, size, 3))
         history[:, :2] = state.deflection.swapaxes(0, 1)
@@ -126,6 +130,8 @@ class Simulation:
             pairs = (model.slots, model.slots)
         for now, (aim, push) in enumerate(zip(aims, pushes, strict=True)):
             free = model.onward @ history[:, now : now + 2].reshape(groups, -1, 3) + push
+            if has_rows:
+                free -= restraints.eased(history[:, now], history[:, now + 1], load)
             # The tension in each bone that keeps its length.
             coupling = model.mobility * (direction @ direction.swapaxes(1, 2).copy())
             tension = np.linalg.solve(coupling, dot(direction, free)[..., None] - 1.0)
@@ -134,9 +140,9 @@ class Simulation:
                 direction = _nonzero(aim + restraints.within_limit(direction - aim))
             if has_rows:
                 change = restraints.correction(known[now], pairs, direction - aim, direction)
-                direction = direction if change is None else unit(direction + change)
+                direction, load = unit(direction + change), length(change).max(axis=1)
             history[:, now + 2] = direction - aim
-        return history.swapaxes(0, 1)
+        return history.swapaxes(0, 1), load
 
     def _strains(self, state: State, ticks: Floats, felt: Floats, directions: Floats) -> Floats:
         """Each bone stretches as its whole chain would, were that one spring."""
