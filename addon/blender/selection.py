@@ -21,7 +21,7 @@ def chains(obj: Character) -> list[Chain]:
     of_body = {
         getattr(chain, field)
         for chain in obj.lissom.markup.chains
-        if chain.role not in ("TAIL", "OTHER") and _has_limbs(obj)
+        if chain.role not in ("TAIL", "OTHER") and _has_body(obj)
         for field in CHAIN_BONES
     }
     found: list[Chain] = []
@@ -44,7 +44,7 @@ def applied(obj: Character, layers: Sequence[Layer]) -> list[Layer]:
 
     Importers leave every bone selected, which is not a wish for the whole body to swing.
     """
-    is_whole = _has_limbs(obj) and obj.lissom.markup.hips in versions.selected_bones(obj)
+    is_whole = _has_body(obj) and obj.lissom.markup.hips in versions.selected_bones(obj)
     chosen = () if is_whole else tuple(chains(obj))
     return [
         replace(layer, settings=replace(layer.settings, chains=chosen))
@@ -68,8 +68,10 @@ def add_to(obj: Character, settings: Any) -> None:
     edits.notify(obj)
 
 
-def _has_limbs(obj: Character) -> bool:
-    return any(chain.role in ("ARM", "LEG") for chain in obj.lissom.markup.chains)
+def _has_body(obj: Character) -> bool:
+    """A prop's mirrored chains can pass for limbs, but it has no trunk to go with them."""
+    roles = {chain.role for chain in obj.lissom.markup.chains}
+    return bool(roles & {"ARM", "LEG"} and roles & {"SPINE", "HEAD"})
 
 
 def _ends(top: Any, selected: set[str]) -> list[str]:

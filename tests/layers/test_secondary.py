@@ -228,10 +228,25 @@ def test_a_cape_is_kept_out_of_the_fitted_body_and_its_chains_stay_together(scen
     assert (radii["thigh.L"], radii["head"]) == pytest.approx((0.07, 0.085), abs=0.015)
     assert depth < 0.005
     assert spread < 0.02
-    settings.body, settings.links = False, "NONE"
-    depth, spread = worst()
-    assert depth > 0.02
-    assert spread > 0.02
+    settings.body = False
+    assert worst()[0] > 0.02
+
+
+def test_side_links_keep_chains_from_parting(scene):
+    scene.frame_end, bones = 5, []
+    for side, x in (("a", -0.05), ("b", 0.05)):
+        bones += anatomy.chain(
+            [f"{side}{i}" for i in range(3)], "", [(x, 0, -0.1 * i) for i in range(4)]
+        )
+    bpy.ops.object.effector_add(type="FORCE", location=(0, 0, -0.2))
+    bpy.context.object.field.strength = 8
+    obj = scenes.standing(bones=bones)
+    settings, gaps = swing(obj), []
+    for links in ("NONE", "OPEN"):
+        settings.links = links
+        gaps.append(np.ptp(joints(obj, [3], ["a2", "b2"])[0, :, 1, 0]))
+    assert gaps[0] > 0.15
+    assert gaps[1] == pytest.approx(0.1, abs=0.002)
 
 
 def test_a_pinned_end_follows_its_object_and_the_chain_sags_evenly(scene):
