@@ -1,6 +1,7 @@
 """Starts and stops the part of Lissom that needs no interface."""
 
 import atexit
+import sys
 from collections.abc import Callable
 
 import bpy
@@ -22,6 +23,7 @@ def start() -> None:
     handlers.register()
     _is_running = True
     if not bpy.app.binary_path:
+        atexit.unregister(_exit)
         atexit.register(_exit)  # the bpy module hangs at exit while anything is registered
 
 
@@ -30,7 +32,6 @@ def stop() -> None:
     if not _is_running:
         return
     _is_running = False
-    atexit.unregister(_exit)
     handlers.unregister()
     if hasattr(bpy.data, "node_groups"):  # Blender withholds its data while it starts and quits
         curve_widget.discard()
@@ -41,3 +42,9 @@ def _exit() -> None:
     for callback in before_exit:
         callback()
     stop()
+    if bpy.app.version < (4, 3):
+        # This bpy never lets go of a property's callbacks. Through their modules they would keep
+        # bpy itself alive until after Python has ended, which crashes.
+        package = __name__.removesuffix("blender.engine")
+        for module in [own for name, own in sys.modules.items() if name.startswith(package)]:
+            vars(module).clear()
