@@ -14,7 +14,7 @@ from .model import Model
 from .strands import Strands
 
 _MOST_TURN = 0.25  # radians a tick, beyond which a straight-line correction is no longer true
-_MOST_SPRING = 0.02  # radians a tick, each tick
+_MOST_SPRING = 0.25  # radians a tick, each tick
 _HEAVY_LOAD = 0.05  # radians a tick; it halves a chain's speed
 _CONTACT_GIVE = 1.0  # soft, since a bone may be wedged; the last pass makes contacts exact
 _GIVE = 0.002  # against a tip's own mobility; it keeps rows that cannot be met from blowing up
