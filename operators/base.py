@@ -48,6 +48,14 @@ class ArmatureOperator(Operator):
         return {"CANCELLED"}
 
 
+class ReadingOperator(ArmatureOperator):
+    """Asks for a file to read first."""
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
 class CharacterOperator(ArmatureOperator):
     @classmethod
     def obstacle(cls, obj: Character) -> str:

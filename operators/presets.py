@@ -10,7 +10,7 @@ from ..addon.blender import adding, characters, presets, stack
 from ..addon.blender.characters import Character
 from ..addon.errors import LissomError
 from ..addon.formats import files
-from .base import ArmatureOperator, LayerOperator
+from .base import ArmatureOperator, LayerOperator, ReadingOperator
 
 _SCOPES = [
     ("LAYER", "Active Layer", "Save the active layer"),
@@ -112,7 +112,7 @@ class LISSOM_OT_export_preset(LayerOperator):
         self.report({"INFO"}, f"Saved '{path}'")
 
 
-class LISSOM_OT_load_preset(ArmatureOperator):
+class LISSOM_OT_load_preset(ReadingOperator):
     """Add the layers of a preset file"""
 
     bl_idname = "lissom.load_preset"
@@ -120,10 +120,6 @@ class LISSOM_OT_load_preset(ArmatureOperator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"HIDDEN"})
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Any, obj: Character) -> None:
         if not self.filepath.lower().endswith(".json"):

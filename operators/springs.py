@@ -13,7 +13,7 @@ from ..addon.blender.properties import transfer
 from ..addon.errors import LissomError
 from ..addon.layers import KINDS
 from ..addon.layers.response import Response
-from .base import ArmatureOperator, CharacterOperator, LayerOperator
+from .base import CharacterOperator, LayerOperator, ReadingOperator
 
 _FEELS = [
     ("SNAPPY", "Snappy", "Arrive quickly, with a small overshoot"),
@@ -104,7 +104,7 @@ class LISSOM_OT_fit_capsules(CharacterOperator):
         self.report({"INFO"}, f"Fitted {len(obj.lissom.capsules)} capsules")
 
 
-class LISSOM_OT_adopt_vrm_springs(ArmatureOperator):
+class LISSOM_OT_adopt_vrm_springs(ReadingOperator):
     """Add the spring bones and colliders of the .vrm file that this character came from"""
 
     bl_idname = "lissom.adopt_vrm_springs"
@@ -112,10 +112,6 @@ class LISSOM_OT_adopt_vrm_springs(ArmatureOperator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"HIDDEN"})
     filter_glob: StringProperty(default="*.vrm;*.glb", options={"HIDDEN"})
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Any, obj: Character) -> None:
         layers = vrm_springs.adopt(obj, Path(bpy.path.abspath(self.filepath)))
