@@ -17,6 +17,7 @@ from .blender import (
     live,
     markers,
     markup,
+    pose_sets,
     presets,
     removal,
     stack,
@@ -101,6 +102,12 @@ def adopt_vrm_springs(character: Object, file: PathLike) -> list[Any]:
     """Add the spring bones of the .vrm that the character came from as layers, and return them."""
     engine.start()
     return vrm_springs.adopt(character, Path(file))
+
+
+def create_poses(character: Object) -> list[Action]:
+    """Write the starting poses that the character's selected set lacks, and return the actions."""
+    _ready(character)
+    return pose_sets.create(character)
 
 
 def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:

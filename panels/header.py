@@ -54,6 +54,10 @@ class LISSOM_PT_header(SidebarPanel):
             layout.operator("lissom.return_to_source", icon="LOOP_BACK")
         elif problems.ends_early(obj, context.scene):
             layout.operator("lissom.loop_action", icon="FILE_REFRESH")
+        if characters.is_character(obj) and (edited := obj.lissom.edited_pose):
+            box = layout.box()
+            box.label(text=edited.name, icon="GREASEPENCIL", translate=False)
+            box.operator("lissom.finish_pose", icon="CHECKMARK")
         if (progress := live.progress(obj)) is not None:
             layout.progress(factor=progress, text="Updating")
 

@@ -7,7 +7,6 @@ from bpy.types import UILayout
 from ..addon.blender import bake, characters, problems, stack
 from ..addon.blender.characters import Character
 from ..addon.layers import KINDS
-from ..addon.motion.masks import Part
 from . import kinds, widgets
 from .base import ArmaturePanel, RowList
 
@@ -83,10 +82,7 @@ def _list(layout: UILayout, obj: Character) -> None:
 def _mask(layout: UILayout, mask: Any) -> None:
     layout.prop(mask, "region")
     if mask.region == "PARTS":
-        grid = layout.grid_flow(row_major=True, columns=2, align=True)
-        grid.use_property_split = False
-        for part in Part:
-            grid.prop_enum(mask, "parts", part.name)
+        widgets.parts(layout, mask, "parts")
     elif mask.region == "BONES":
         widgets.editable_list(layout, "LISSOM_UL_mask_bones", mask, "bones", rows=2)
         layout.operator("lissom.mask_selected_bones", icon="RESTRICT_SELECT_OFF")

@@ -10,7 +10,11 @@ from ..addon.layers import KINDS
 from . import kinds
 
 # Presets first, in columns; a category that is not named here goes into the last of them.
-_COLUMNS = (("Landings", "Recoil", "Cartoon"), ("Movement", "Hits"), ("Secondary Motion",))
+_COLUMNS = (
+    ("Landings", "Recoil", "Cartoon"),
+    ("Movement", "Hits"),
+    ("Locomotion", "Secondary Motion"),
+)
 
 
 class LISSOM_MT_add(Menu):

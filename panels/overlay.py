@@ -1,4 +1,4 @@
-"""Draws the active layer's colliders and angle limits in the viewport."""
+"""Draws the active layer's guides in the viewport."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from ..addon.blender import characters, guides
 from ..addon.motion.arrays import Floats
 
-_COLLIDER, _ACTIVE, _LIMIT = (0.25, 0.75, 1.0, 0.6), (0.8, 0.95, 1.0, 1.0), (1.0, 0.8, 0.2, 0.7)
+_COLLIDER, _ACTIVE, _GUIDE = (0.25, 0.75, 1.0, 0.6), (0.8, 0.95, 1.0, 1.0), (1.0, 0.8, 0.2, 0.7)
 
 
 def add() -> Any:
@@ -27,7 +27,7 @@ def _draw() -> None:
         colliders = guides.collider_lines(obj)
         _lines([lines for lines, is_active in colliders if not is_active], _COLLIDER)
         _lines([lines for lines, is_active in colliders if is_active], _ACTIVE)
-        _lines([guides.limit_lines(obj)], _LIMIT)
+        _lines([guides.limit_lines(obj), guides.wheel_lines(obj)], _GUIDE)
 
 
 def _lines(parts: list[Floats], color: tuple[float, ...]) -> None:

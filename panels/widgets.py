@@ -10,6 +10,7 @@ from bpy.types import UILayout
 from ..addon.blender import curve_widget, stack
 from ..addon.layers import targets
 from ..addon.layers.targets import Target
+from ..addon.motion.masks import Part
 from .base import RowList
 
 _LETTER_WIDTH = 6.3  # pixels at a scale of 1
@@ -69,6 +70,29 @@ def target(layout: UILayout, group: Any) -> None:
 
 def parameter(layout: UILayout, group: Any, name: str, text: str) -> None:
     layout.prop_search(group, name, group.id_data.lissom, "parameters", text=text, icon="DRIVER")
+
+
+def parameter_value(layout: UILayout, group: Any, name: str, text: str) -> None:
+    """The value of the parameter that a setting names, ready to key."""
+    if found := group.id_data.lissom.parameters.get(getattr(group, name)):
+        keyable = layout.column()
+        keyable.use_property_decorate = True
+        keyable.prop(found, "value", text=text)
+
+
+def landmark(layout: UILayout, group: Any, name: str, text: str | None = None) -> None:
+    """An object to choose, or to add."""
+    row = layout.row(align=True)
+    row.prop(group, name, text=text)
+    if not getattr(group, name):
+        row.operator("lissom.add_landmark", text="", icon="ADD").path = group.path_from_id(name)
+
+
+def parts(layout: UILayout, group: Any, name: str) -> None:
+    grid = layout.grid_flow(row_major=True, columns=2, align=True)
+    grid.use_property_split = False
+    for part in Part:
+        grid.prop_enum(group, name, part.name)
 
 
 def bone(layout: UILayout, group: Any, name: str, text: str | None = None) -> None:

@@ -11,6 +11,7 @@ def add(
     obj: Character, layers: Sequence[Layer], parameters: Mapping[str, float], frame: float
 ) -> None:
     markup.ensure(obj)
+    layers = [selection.with_object(obj, layer) for layer in layers]
     stack.add(obj, selection.applied(obj, layers), parameters)
     stack.ensure_triggers(obj, layers, frame)
     if not bake.shows_bake(obj):

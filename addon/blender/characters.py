@@ -11,6 +11,7 @@ from . import versions
 from .properties.character import VERSION
 
 Character: TypeAlias = Any  # an armature Object with `lissom`, which the type stubs cannot know
+DOUBLE_MARK = "lissom_double"  # on the objects that show a key pose while it is edited
 
 
 def is_character(obj: Any) -> bool:
@@ -22,10 +23,12 @@ def among(objects: Iterable[Any]) -> list[Character]:
 
 
 def armature_in(context: Any) -> Character | None:
-    """The active armature, or the one that the active object belongs to."""
+    """The active armature, or the one that the active object belongs to or poses for."""
     obj = context.view_layer.objects.active if context.view_layer else None
     while obj and obj.type != "ARMATURE":
         obj = obj.find_armature() or obj.parent
+    if obj and DOUBLE_MARK in obj:
+        return next((other for other in among(bpy.data.objects) if other.lissom.double == obj), obj)
     return obj
 
 

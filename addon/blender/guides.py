@@ -1,13 +1,14 @@
-"""Lines that show the active layer's colliders and angle limits, in world space."""
+"""Lines that show the active layer's colliders, angle limits or stride wheel, in world space."""
 
 import bpy
 import numpy as np
 
 from ..layers.colliders import Anchor, Collider, Shape
 from ..layers.secondary import Secondary
+from ..layers.stride import Stride
 from ..motion import matrices, outlines
 from ..motion.arrays import Floats, length, unit
-from . import live, preview, rna, scenery, stack
+from . import characters, live, preview, rna, scenery, stack
 from .characters import Character
 from .properties import transfer
 
@@ -48,6 +49,13 @@ def limit_lines(obj: Character) -> Floats:
     return outlines.cones(
         matrices.origin(placed), unit(axes), 0.6 * length(axes), layer.secondary.limit
     )
+
+
+def wheel_lines(obj: Character) -> Floats:
+    layer, wheel, scene = stack.active(obj), live.status(obj).wheel, characters.scene_of(obj)
+    if layer is None or layer.kind != Stride.kind or wheel is None:
+        return np.empty((0, 3))
+    return wheel.lines(scene.frame_current_final / characters.fps_of(scene))
 
 
 def _outline(obj: Character, collider: Collider) -> Floats | None:

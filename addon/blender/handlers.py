@@ -8,7 +8,7 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Action, Depsgraph, Object
 
-from . import action_reader, characters, curve_widget, live, markers, versions
+from . import action_reader, characters, curve_widget, live, markers, pose_editing, versions
 from .properties import edits
 
 _SLICE = 0.03  # seconds of solving before the interface gets its turn
@@ -31,12 +31,14 @@ def tick() -> float | None:
 
 
 def sync_views() -> None:
-    """Exchange edits with the curve widget and the timeline's markers."""
+    """Exchange edits with the curve widget, the timeline's markers and a pose being edited."""
     if not bpy.app.background:
         curve_widget.sync(bpy.context)
     scene: Any = bpy.context.scene
     if scene:
         markers.sync(scene)
+        for obj in characters.among(scene.objects):
+            pose_editing.sync(obj)
 
 
 def after_operator() -> None:

@@ -123,7 +123,11 @@ class Inputs:
     ) -> Work[Context]:
         found: dict[str, Clip | str] = {}
         used: set[int] = set()
-        for name in dict.fromkeys(name for layer in layers for name in layer.settings.actions()):
+        around = yield from self._scenery.gather(obj, scene, given.sample.frames, layers)
+        roles = [role for layer in layers for role in layer.settings.key_poses()]
+        names = [name for layer in layers for name in layer.settings.actions()]
+        names += [around.poses.actions[role] for role in roles if role in around.poses.actions]
+        for name in dict.fromkeys(names):
             is_active = name == ACTIVE_ACTION
             action = (
                 characters.active_action(obj)
@@ -145,8 +149,9 @@ class Inputs:
             for name in references(layer.settings, Refers.COLLECTION)
             if (collection := transfer.find_block(Refers.COLLECTION, name))
         }
-        around = yield from self._scenery.gather(obj, scene, given.sample.frames, layers)
-        return Context(given.body, given.binding.joint_for, found, grounds, around)
+        return Context(
+            given.body, given.binding.joint_for, found, grounds, around, given.binding.rig.skeleton
+        )
 
     def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:
         name = collection.name_full

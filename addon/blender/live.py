@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ..errors import LissomError
 from ..motion.arrays import Floats
+from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Binding
 from ..work import Work, finish, portion
 from . import action_reader, characters, preview, solve
@@ -31,6 +32,7 @@ class Status:
     foot_error: float = 0.0  # scene units
     settles_at: float = -np.inf  # seconds
     swinging: Mapping[str, Mapping[str, Floats]] = field(default_factory=dict)  # by layer id
+    wheel: Wheel | None = None
 
 
 @dataclass(eq=False)
@@ -224,6 +226,7 @@ def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
             solution.foot_error(),
             solution.stack.settles_at(block.events),
             {stage.layer.id: stage.solver.swinging for stage in solution.stack.stages},
+            solution.wheel(),
         )
 
 

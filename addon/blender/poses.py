@@ -1,22 +1,56 @@
-"""Keeps the armature's present pose as an action of one frame."""
+"""Keeps poses as actions of one frame."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from bpy.types import Action
 
+from ..motion import rotation_modes
+from ..motion.pose import Pose
+from ..motion.rigs.binding import Binding
 from . import action_writer, bake
+from .action_writer import Track
 from .characters import Character
+from .inputs import Input
 from .sampling.channels import Channels
+
+_FRAMES = np.ones(1)
 
 
 def capture(obj: Character, name: str) -> Action:
     """The pose as the animator has set it, keyed or not, and without the layers."""
-    channels, frames = Channels.of_bones(obj), np.ones(1)
-    tracks = [
-        track
-        for row, (bone, mode) in enumerate(zip(obj.data.bones.keys(), channels.modes, strict=True))
-        for channel in ("location", action_writer.rotation_property(mode), "scale")
-        for track in action_writer.bone_tracks(
-            bone, channel, frames, channels.values[channel][[row]]
+    return bake.write(obj, list(tracks(obj, Channels.of_bones(obj), sparse=False)), name)
+
+
+def write(obj: Character, given: Input, pose: Pose, names: Sequence[str]) -> list[Action]:
+    """An action for each sample of a pose. On a control rig they key the controls."""
+    body, rig = given.body, given.binding.rig
+    binding = Binding(rig, body.skeleton, given.binding.sample[np.zeros(len(pose), dtype=int)])
+    change, posed = binding.change(pose, body.size), binding.sample.channels.copy()
+    posed[:, change.bones] = change.channels
+    if rig.has_mechanisms:
+        others = sorted(set(range(len(rig.bones))) - binding.controls.free)
+        posed[:, others] = Pose.identity(1, len(others))
+    actions: list[Action] = []
+    for row, name in enumerate(names):
+        channels = Channels.of_bones(obj).at_rest()
+        channels.values["location"][:], channels.values["scale"][:] = (
+            posed.position[row],
+            posed.scale[row],
         )
-    ]
-    return bake.write(obj, tracks, name)
+        for bone, mode in enumerate(channels.modes):
+            turn = rotation_modes.from_quaternions(posed.rotation[[row], bone], mode)
+            channels.values[action_writer.rotation_property(mode)][bone] = turn[0]
+        actions.append(bake.write(obj, list(tracks(obj, channels, sparse=True)), name))
+    return actions
+
+
+def tracks(obj: Character, channels: Channels, *, sparse: bool) -> Iterator[Track]:
+    """With `sparse`, channels at rest are left out, but for the hips'."""
+    rest = channels.at_rest().values
+    for row, (bone, mode) in enumerate(zip(obj.data.bones.keys(), channels.modes, strict=True)):
+        for channel in ("location", action_writer.rotation_property(mode), "scale"):
+            values = channels.values[channel][[row]]
+            is_posed = np.abs(values - rest[channel][row]).max() > 1e-6
+            if is_posed or not sparse or bone == obj.lissom.markup.hips:
+                yield from action_writer.bone_tracks(bone, channel, _FRAMES, values)

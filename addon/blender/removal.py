@@ -4,13 +4,15 @@ from typing import Any
 
 import bpy
 
-from . import characters, curve_widget, live, markers, own_keys, preview, versions
+from . import characters, curve_widget, live, markers, own_keys, pose_editing, preview, versions
 from .characters import Character
 
 
 def remove_all(obj: Character) -> None:
-    """Baked actions stay, as ordinary actions; so do those that another character still plays."""
+    """Bakes and key poses stay, as ordinary actions. One that another character plays is left."""
     characters.require_usable(obj)
+    if characters.is_character(obj):
+        pose_editing.finish(obj)
     preview.remove(obj)
     others = [other for other in characters.among(bpy.data.objects) if other != obj]
     shared = {action for other in others for action in characters.actions_in_use(other)}

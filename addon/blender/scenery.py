@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
+from ..layers.key_poses import KeyPoses
 from ..layers.kind import Need, Surroundings
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
 from ..motion.arrays import Floats
-from ..motion.forces import Effect, Field, Track
+from ..motion.forces import Effect, Field, Mount, Track
 from ..work import Work
-from . import characters, rna
+from . import characters, lines, rna
 from .characters import Character
 from .properties import transfer
 from .sampling import dependencies, fingerprint, placement
@@ -50,11 +51,13 @@ class Scenery:
                     )
         return Surroundings(
             characters.fps_of(scene),
+            scene.unit_settings.scale_length,
             tuple(scene.gravity) if scene.use_gravity else (0.0, 0.0, 0.0),
             objects,
             tuple(fields),
             tuple(warnings),
             tuple(map(transfer.read, obj.lissom.capsules)) if Need.CAPSULES in needs else (),
+            key_poses(obj),
         )
 
     def _follow(
@@ -74,12 +77,17 @@ class Scenery:
             if uid not in self._kept or self._kept[uid][0] != digest:
                 paths = [_STRENGTH] * has_field
                 placed, values = yield from placement.follow(other, obj, scene, frames, paths)
-                track = Track(times, placed, *bounds)
+                track = Track(times, placed, *bounds, lines.of(other), _mount(other, obj))
                 field = _field(other.field, track, values[:, 0]) if has_field else None
                 self._kept[uid] = digest, track, field
             self._checked = {entry for entry in self._checked if entry[0] != uid}
             self._checked.add((uid, times.tobytes()))
         return self._kept[uid][1:]
+
+
+def key_poses(obj: Character) -> KeyPoses:
+    stored = obj.lissom.poses
+    return transfer.read(stored).resolved(stored.sets_index)
 
 
 def bounds_of(obj: Any) -> tuple[Floats, Floats]:
@@ -90,6 +98,17 @@ def bounds_of(obj: Any) -> tuple[Floats, Floats]:
     points = rna.floats(obj.data.vertices, "co", 3) if has_points else np.array(obj.bound_box)
     low, high = points.min(axis=0), points.max(axis=0)
     return 0.5 * (low + high), 0.5 * (high - low)
+
+
+def _mount(other: Any, obj: Character) -> Mount | None:
+    bone = obj.data.bones.get(other.parent_bone)
+    if other.parent != obj or other.parent_type != "BONE" or bone is None:
+        return None
+    offset = rna.matrix(other.matrix_parent_inverse @ other.matrix_basis)
+    if bone.use_relative_parent:
+        return Mount(bone.name, np.linalg.inv(rna.matrix(bone.matrix_local)) @ offset)
+    offset[1, 3] += bone.length  # a child hangs from the tail
+    return Mount(bone.name, offset)
 
 
 def _field(settings: Any, track: Track, strength: Floats) -> Field:

@@ -1,14 +1,20 @@
-"""Turns the bones that are selected in Pose Mode into chains that swing."""
+"""Gives new layers what is selected: bones to swing, and an object to go by."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import bpy
+
 from ..errors import LissomError
 from ..layers.layer import Layer
+from ..layers.ledge import Ledge
+from ..layers.look import Look
+from ..layers.reach import Reach
 from ..layers.secondary import Secondary
 from ..layers.secondary.settings import Chain, Find
 from ..layers.serialize import MOST_ITEMS
+from ..layers.stride import Stride
 from . import versions
 from .characters import Character
 from .properties import edits, naming, transfer
@@ -54,6 +60,26 @@ def applied(obj: Character, layers: Sequence[Layer]) -> list[Layer]:
         else layer
         for layer in layers
     ]
+
+
+def with_object(obj: Character, layer: Layer) -> Layer:
+    """One other selected object becomes the path, the ledge or the target."""
+    others = [
+        o for o in bpy.context.selected_objects if o != obj and o not in obj.children_recursive
+    ]
+    if len(others) != 1:
+        return layer
+    settings, name, is_curve = layer.settings, others[0].name_full, others[0].type == "CURVE"
+    match settings:
+        case Stride() if is_curve and not settings.travel.path:
+            settings = replace(settings, travel=replace(settings.travel, path=name))
+        case Ledge() if is_curve and not settings.ledge:
+            settings = replace(settings, ledge=name)
+        case Look() if not settings.head.target:
+            settings = replace(settings, head=replace(settings.head, target=name))
+        case Reach() if not settings.target:
+            settings = replace(settings, target=name)
+    return replace(layer, settings=settings)
 
 
 def add_to(obj: Character, settings: Any) -> None:

@@ -13,6 +13,7 @@ from ..layers.kind import Need
 from ..layers.stack import Memo, Stack, audible
 from ..motion import inbetweens, matrices
 from ..motion.arrays import Floats, length
+from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Change
 from ..motion.signal import Signal
 from ..work import Work, portion
@@ -54,6 +55,13 @@ class Solution:
                 f"There is no trigger '{n}' to play at." for n in idle
             ]
         return found
+
+    def wheel(self) -> Wheel | None:
+        block, body = self.block, self.input.body
+        if not block.stepping.stride.any():
+            return None
+        frames = block.placement @ block.travel @ matrices.compose(body.home, body.rest_axes)
+        return Wheel(block.times, frames, block.stepping.phase, block.stepping.stride)
 
     def foot_error(self) -> float:
         """How far a planted foot is from its place at worst, in scene units."""
@@ -172,6 +180,7 @@ def tidy(obj: Character) -> None:
     for layer in obj.lissom.layers:
         if layer.kind:
             transfer.remember_names(layer.settings)
+    transfer.remember_names(obj.lissom.poses)
     triggers.adopt(obj)
     reader = ActionReader.playing(obj.animation_data)
     if reader.action and (

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import LissomError
 from ..layers import KINDS
+from ..layers.kind import Tier
 from ..layers.layer import MOST_LAYERS, Layer
 from ..layers.mask import MaskBone, Region
 from ..layers.schema import Refers, references
@@ -25,7 +26,7 @@ def item_at(items: Any, index: int) -> Any | None:
 def add(
     obj: Character, layers: Sequence[Layer], parameters: Mapping[str, float] | None = None
 ) -> list[Any]:
-    """Add layers, each at the end of its stage, and the parameters that they lack."""
+    """Add layers, each at the end of its tier, and the parameters that they lack."""
     characters.require_usable(obj)
     existing = obj.lissom.layers if characters.is_character(obj) else ()
     if len(existing) + len(layers) > MOST_LAYERS:
@@ -38,7 +39,7 @@ def add(
         if layer.settings.is_shared and layer.settings.kind in present and len(layers) > 1:
             continue
         place = len(stored)
-        while place > first and _stage(stored[place - 1]) > layer.settings.stage:
+        while place > first and _tier(stored[place - 1]) > layer.settings.tier:
             place -= 1
         ids.append(_insert(obj, layer, place))
         first = place + 1  # a saved stack keeps its own order
@@ -74,14 +75,20 @@ def awaited_trigger(obj: Character, fallback: str) -> str:
     return next(iter(trigger_names(layers)), fallback)
 
 
-def trigger_names(layers: Iterable[Layer]) -> list[str]:
-    return list(dict.fromkeys(name for layer in layers for name in layer.settings.triggers()))
+def trigger_names(layers: Sequence[Layer]) -> list[str]:
+    """Those that the animator must set, since none of the layers fires them."""
+    emitted = {name for layer in layers for name in layer.settings.emits()}
+    awaited = dict.fromkeys(name for layer in layers for name in layer.settings.triggers())
+    return [name for name in awaited if name not in emitted]
 
 
-def ensure_triggers(obj: Character, layers: Iterable[Layer], frame: float) -> None:
+def ensure_triggers(obj: Character, layers: Sequence[Layer], frame: float) -> None:
     """Give new layers something to play at, so that they are seen to work."""
     triggers.adopt(obj)
     present = {trigger.event for trigger in triggers.stored(obj)}
+    present |= {
+        name for one in obj.lissom.layers if one.kind for name in one.read().settings.emits()
+    }
     for name in trigger_names(layers):
         if name not in present:
             triggers.add(obj, name, frame)
@@ -127,10 +134,10 @@ def parameters_used(layers: Iterable[Layer]) -> set[str]:
     return names - {""}
 
 
-def _stage(stored: Any) -> int:
+def _tier(stored: Any) -> Tier:
     """A loop of the character's own action is as good as the action itself."""
     is_base = not stored.kind or (stored.kind == "clip" and stored.clip.own_action)
-    return 0 if is_base else KINDS[stored.kind].stage
+    return Tier.SOURCE if is_base else KINDS[stored.kind].tier
 
 
 def _insert(obj: Character, layer: Layer, place: int) -> str:

@@ -1,15 +1,37 @@
 """The stack and its kinds of layer. Needs numpy only."""
 
 from .clip import ClipLayer
+from .flip import Flip
 from .impulse import Impulse
+from .jump import Jump
 from .kind import Settings
+from .lean import Lean
+from .ledge import Ledge
+from .look import Look
 from .modifier import Modifier
 from .plant_feet import PlantFeet
 from .pose_spring import PoseSpring
+from .reach import Reach
 from .secondary import Secondary
 from .spring_keys import SpringKeys
+from .stride import Stride
 
 KINDS: dict[str, type[Settings]] = {
     kind.kind: kind
-    for kind in (Modifier, ClipLayer, PlantFeet, PoseSpring, SpringKeys, Impulse, Secondary)
+    for kind in (
+        Modifier,
+        ClipLayer,
+        PlantFeet,
+        PoseSpring,
+        SpringKeys,
+        Impulse,
+        Secondary,
+        Stride,
+        Lean,
+        Jump,
+        Flip,
+        Look,
+        Reach,
+        Ledge,
+    )
 }

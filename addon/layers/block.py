@@ -1,12 +1,12 @@
 """The block of samples that passes up the stack."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..motion import contacts, rotations, travel
-from ..motion.arrays import Floats
+from ..motion import contacts, posing, rotations, travel
+from ..motion.arrays import Floats, lerp
 from ..motion.body import Body
 from ..motion.feet import Feet
 from ..motion.markup import Role
@@ -25,12 +25,45 @@ class Event:
 
 
 @dataclass(frozen=True, eq=False)
+class Stepping:
+    """What the layers below have made of the footwork, at each sample."""
+
+    phase: Floats  # of the gait, in cycles; the left foot reaches at each whole one
+    stride: Floats  # armature units in one cycle
+    placed: Floats  # 1 where the steps were planned for the travel, so that they must stay put
+    fitted: Floats  # 1 where they were fitted to the ground as well
+    aloft: Floats  # 1 in the flight of a jump
+    time_to_land: Floats  # seconds; 0 on the ground
+
+    @staticmethod
+    def none(count: int) -> "Stepping":
+        return Stepping(*np.zeros((6, count)))
+
+    @property
+    def arrays(self) -> list[Floats]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def blend(self, other: "Stepping", share: Floats) -> "Stepping":
+        """The phase is that of whichever has more say, since two clocks do not average."""
+        pairs = zip(self.arrays, other.arrays, strict=True)
+        mixed = Stepping(*(lerp(mine, theirs, share) for mine, theirs in pairs))
+        leads = other.placed * share > self.placed * (1.0 - share)
+        phase = np.where(leads, other.phase, self.phase)
+        return replace(
+            mixed,
+            phase=phase,
+            time_to_land=np.where(share > 0, other.time_to_land, self.time_to_land),
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Block:
     """Consecutive samples of one character. Layers replace its arrays and never write to them."""
 
     times: Floats  # seconds, rising, and not always evenly spaced
     pose: Pose
     feet: Feet
+    stepping: Stepping
     travel: Floats  # rigid matrices, armature space; the pose already includes them
     placement: Floats  # matrices from armature space to the world
     parameters: Mapping[str, Signal]  # by name; they too reach back before the block
@@ -40,7 +73,8 @@ class Block:
     def of(body: Body, times: Floats, pose: Pose, placement: Floats) -> "Block":
         """Analyse a whole range of motion, to be the input of a stack."""
         feet = contacts.find_feet(body, times, pose, placement)
-        return Block(times, pose, feet, travel.find(body, times, pose), placement, {}, ())
+        path = travel.find(body, times, pose)
+        return Block(times, pose, feet, Stepping.none(len(times)), path, placement, {}, ())
 
     @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
@@ -50,6 +84,7 @@ class Block:
             np.concatenate([block.times for block in blocks]),
             Pose.join([block.pose for block in blocks]),
             Feet.join([block.feet for block in blocks]),
+            Stepping(*np.hstack([block.stepping.arrays for block in blocks])),
             np.concatenate([block.travel for block in blocks]),
             np.concatenate([block.placement for block in blocks]),
             blocks[-1].parameters,
@@ -64,11 +99,33 @@ class Block:
             self.times[rows],
             self.pose[rows],
             self.feet[rows],
+            Stepping(*(array[rows] for array in self.stepping.arrays)),
             self.travel[rows],
             self.placement[rows],
             self.parameters,
             self.events,
         )
+
+    def edited(self, start: float, end: float, edit: Callable[["Block"], "Block"]) -> "Block":
+        """With the samples of a stretch of time put through `edit`."""
+        first, stop = np.searchsorted(self.times, [start - 1e-9, end - 1e-9])
+        if first >= stop:
+            return self
+        return Block.join([self[:first], edit(self[first:stop]), self[stop:]])
+
+    def moved(self, body: Body, motion: Floats) -> "Block":
+        """Traveling further, by rigid matrices."""
+        pose = travel.carry(body, self.pose, motion)
+        return replace(self, pose=pose, feet=self.feet.carried(motion), travel=motion @ self.travel)
+
+    def toward(self, body: Body, in_place: Pose, share: Floats) -> Pose:
+        """The pose, a share of the way to a key pose that stands where the travel is."""
+        joints = [j for j in posing.posed_joints(body, in_place) if j not in body.carriers]
+        goal = in_place if len(in_place) == len(self) else posing.repeated(in_place, len(self))
+        goal = replace(travel.carry(body, goal, self.travel), scale=self.pose.scale)
+        pose = self.pose.copy()
+        pose[:, joints] = pose[:, joints].blend(goal[:, joints], share[:, None])
+        return pose
 
     def fired(self, name: str) -> list[Event]:
         return [event for event in self.events if event.name == name]
@@ -103,7 +160,8 @@ def mix(body: Body, base: Block, top: Block, shares: Floats, *, hold_facing: boo
     if top.travel is not path:
         share = shares[:, body.hips if body.root == NONE else body.root]
         path = Pose.from_matrices(path).blend(Pose.from_matrices(top.travel), share).matrices()
-    return replace(top, pose=pose, feet=feet, travel=path)
+    stepping = base.stepping.blend(top.stepping, shares[:, body.hips])
+    return replace(top, pose=pose, feet=feet, stepping=stepping, travel=path)
 
 
 def _blend_spine(body: Body, pose: Pose, base: Pose, top: Pose, shares: Floats) -> None:
@@ -114,7 +172,6 @@ def _blend_spine(body: Body, pose: Pose, base: Pose, top: Pose, shares: Floats) 
     )
     for column, joint in enumerate(joints):
         rows = shares[:, joint] > 0
-        parent = skeleton.orientations(pose, [skeleton.parents[joint]])[rows, 0]
-        pose.rotation[rows, joint] = rotations.multiply(
-            rotations.inverse(parent), wanted[rows, column]
-        )
+        kept = pose.rotation[~rows, joint]
+        posing.orient(skeleton, pose, joint, wanted[:, column])
+        pose.rotation[~rows, joint] = kept

@@ -1,13 +1,13 @@
 """Clip: plays an action or a pose over the motion below, or adds it on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
-from ..motion import matrices, travel
+from ..motion import matrices
 from ..motion.arrays import Floats, smoothstep
 from ..motion.curves import LINEAR, Curve
 from . import overlay
@@ -128,21 +128,24 @@ class _ClipSolver(Solver):
         laps, at = clip.looped(positions)
         at = self._warp(at)
         if settings.root_motion:
-            block = self._moved(block, clip.travel_at(at, laps) @ matrices.inverse(block.travel))
+            block = block.moved(
+                self._body, clip.travel_at(at, laps) @ matrices.inverse(block.travel)
+            )
         clock = _Clock(float(block.times[-1]), float(speeds[-1]), float(positions[-1]))
         return self._lay_over(block, at, np.ones(len(block))), clock
 
     def _play_once(self, block: Block, event: Event) -> Block:
         settings = self._settings
-        start = int(np.searchsorted(block.times, event.time - 1e-9))
-        stop = int(np.searchsorted(block.times, event.time + self._span - 1e-9))
-        if start >= stop:
-            return block
-        elapsed = block.times[start:stop] - event.time
-        fade_in = smoothstep(elapsed, 0.0, settings.blend_in) if settings.blend_in else 1.0
-        share = fade_in * smoothstep(self._span - elapsed, 0.0, settings.blend_out) * event.strength
-        played = self._lay_over(block[start:stop], self._warp(elapsed * settings.speed), share)
-        return Block.join([block[:start], played, block[stop:]])
+
+        def played(part: Block) -> Block:
+            elapsed = part.times - event.time
+            fade_in = smoothstep(elapsed, 0.0, settings.blend_in) if settings.blend_in else 1.0
+            share = fade_in * smoothstep(self._span - elapsed, 0.0, settings.blend_out)
+            return self._lay_over(
+                part, self._warp(elapsed * settings.speed), share * event.strength
+            )
+
+        return block.edited(event.time, event.time + self._span, played)
 
     def _travel_once(self, block: Block, events: Sequence[Event]) -> Block:
         """Each playing carries the character on from where it stands, and leaves it there."""
@@ -151,13 +154,7 @@ class _ClipSolver(Solver):
         for event in events:
             at = self._warp((block.times - event.time) * self._settings.speed)
             path = path @ origin @ self._clip.travel_at(at)
-        return self._moved(block, path @ matrices.inverse(block.travel)) if events else block
-
-    def _moved(self, block: Block, motion: Floats) -> Block:
-        pose = travel.carry(self._body, block.pose, motion)
-        return replace(
-            block, pose=pose, feet=block.feet.carried(motion), travel=motion @ block.travel
-        )
+        return block.moved(self._body, path @ matrices.inverse(block.travel)) if events else block
 
     def _warp(self, at: Floats) -> Floats:
         duration = self._clip.duration

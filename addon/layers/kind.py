@@ -3,18 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ..errors import LissomError
+from ..motion import masks, mirror
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.forces import Field, Track
+from ..motion.gait import starting
+from ..motion.gait.key_poses import KeyPose
+from ..motion.pose import Pose
+from ..motion.skeleton import Skeleton
 from ..motion.world import Ground
 from ..work import Work
 from .block import Block, Event
 from .colliders import Collider
+from .key_poses import KeyPoses
 from .schema import Refers, references
 
 ACTIVE_ACTION = "\0active"  # stands for the character's own action; no real name holds a NUL
@@ -27,14 +35,27 @@ class Need(Enum):
     FIELDS = auto()
 
 
+class Tier(IntEnum):
+    """A new layer goes before those of a later tier."""
+
+    SOURCE = auto()  # makes motion
+    CARRIAGE = auto()  # moves the whole body
+    EFFECT = auto()
+    PLANTING = auto()
+    TARGETS = auto()
+    FOLLOWING = auto()
+
+
 @dataclass(frozen=True)
 class Surroundings:
     fps: float = 30.0
+    meters_per_unit: float = 1.0
     gravity: tuple[float, ...] = (0.0, 0.0, -9.81)
     objects: Mapping[str, Track] = field(default_factory=dict)
     fields: tuple[Field, ...] = ()
     field_warnings: tuple[str, ...] = ()
     capsules: tuple[Collider, ...] = ()  # of the character's own body
+    poses: KeyPoses = field(default_factory=KeyPoses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +67,11 @@ class Context:
     clips: Mapping[str, Clip | str] = field(default_factory=dict)  # text says why there is none
     grounds: Mapping[str, Ground | str] = field(default_factory=dict)
     surroundings: Surroundings = Surroundings()
+    rig: Skeleton | None = None  # every bone, where the body has only some of them
+
+    def rest_of(self, bone: str) -> Floats:
+        rig = self.rig or self.body.skeleton
+        return rig.rest_matrices[rig.index[bone]]
 
     def track(self, name: str) -> Track:
         if name not in self.surroundings.objects:
@@ -64,6 +90,22 @@ class Context:
         if isinstance(found, str):
             raise LissomError(found if action else "Choose an action.")
         return found
+
+    def key_pose(self, role: KeyPose) -> Pose:
+        """One sample, in place: from the character's set of poses, or else the built-in one."""
+        action = self.surroundings.poses.actions.get(role)
+        return self.clip(action).pose[:1] if action else starting.pose(self.body, role)
+
+    def key_clip(self, role: KeyPose) -> Clip:
+        action = self.surroundings.poses.actions.get(role)
+        return self.clip(action) if action else starting.clip(self.body, role)
+
+    def mirrored(self, pose: Pose) -> Pose:
+        """For the other foot. The parts that the set keeps on one side stay as they are."""
+        kept = [part in self.surroundings.poses.one_sided for part in masks.parts_of(self.body)]
+        image = mirror.mirrored(self.body, pose)
+        image[:, np.array(kept)] = pose[:, np.array(kept)]
+        return image
 
     def ground(self, collection: str) -> Ground:
         found = self.grounds.get(collection, f"The collection '{collection}' is missing.")
@@ -96,6 +138,10 @@ class Solver(ABC):
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         """Solve the next block. Block size must not matter."""
 
+    def foresee(self, events: Sequence[Event]) -> Sequence[Event]:
+        """About when it will fire triggers of its own, told without solving."""
+        return ()
+
     def lasts_until(self) -> float:
         """The time in seconds until which the layer goes on moving after the action's last key."""
         return float("-inf")
@@ -112,18 +158,23 @@ class Settings(ABC):
     kind: ClassVar[str]  # the name in presets and saved files; it can never change
     label: ClassVar[str]
     description: ClassVar[str]
-    # A new layer goes before those of a later stage: making motion, changing it, planting
-    # it, and following it.
-    stage: ClassVar[int] = 1
+    tier: ClassVar[Tier] = Tier.EFFECT
     is_shared: ClassVar[bool] = False  # presets use the one that is there, and add no second
 
     def triggers(self) -> list[str]:
         """The names of the triggers that the layer waits for."""
         return list(references(self, Refers.TRIGGER))
 
+    def emits(self) -> list[str]:
+        """The names of the triggers that the layer fires for those above it."""
+        return []
+
     def actions(self) -> list[str]:
         """The names of the actions that the layer plays."""
         return list(references(self, Refers.ACTION))
+
+    def key_poses(self) -> list[KeyPose]:
+        return []
 
     def needs(self) -> set[Need]:
         return set()

@@ -80,11 +80,11 @@ def offset(body: Body, block: Block, offsets: Sequence[Offset]) -> Block:
         return pose
 
     legs = {joint for leg in body.legs for joint in leg.joints}
-    carriers = body.skeleton.lineage(body.root)
     on_legs = [
         entry
         for entry in offsets
-        if entry.joint in legs or (entry.joint in carriers and entry.channel is not Channel.SCALE)
+        if entry.joint in legs
+        or (entry.joint in body.carriers and entry.channel is not Channel.SCALE)
     ]
     feet = block.feet.following(body, block.pose, with_only(on_legs)) if on_legs else block.feet
     return replace(block, pose=with_only(offsets), feet=feet)

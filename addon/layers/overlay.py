@@ -8,7 +8,6 @@ from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.pose import Pose
-from ..motion.skeleton import NONE
 from .block import Block
 
 
@@ -20,8 +19,7 @@ class Blend(Enum):
 def shares(body: Body, clip: Clip) -> Floats:
     """1 for each joint that the clip poses, and 0 for those that pass through."""
     found = clip.keyed.astype(float)
-    if body.root != NONE:
-        found[body.skeleton.lineage(body.root)] = 0.0  # travel is not the pose's business
+    found[body.carriers] = 0.0
     return found
 
 

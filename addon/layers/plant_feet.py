@@ -14,7 +14,7 @@ from ..motion.footing import Stance
 from ..motion.terrain import Terrain
 from ..motion.world import Floor
 from .block import Block
-from .kind import Context, Settings, Solver
+from .kind import Context, Settings, Solver, Tier
 from .schema import Refers, Unit, setting
 
 _CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
@@ -32,7 +32,7 @@ class PlantFeet(Settings):
     kind = "plant_feet"
     label = "Plant Feet"
     description = "Keep the feet down while layers below move the body, or fit them to the ground"
-    stage = 2
+    tier = Tier.PLANTING
     is_shared = True
 
     ground: Surface = setting(
@@ -103,8 +103,10 @@ class _PlantSolver(Solver):
         forward = body.facing(pose, block.travel)
         feet = self._locked(self._given_way(block.feet, stance.balls))
         if self._terrain:
-            feet, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
-            stance = footing.raise_hips(body, pose, rise * settings.hips)
+            fitted, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
+            share = 1.0 - block.stepping.fitted
+            feet = feet.blend(fitted, share[:, None])
+            stance = footing.raise_hips(body, pose, rise * share * settings.hips)
         if (drop := footing.drop_to_reach(body, stance, feet, softness)).any():
             stance = footing.raise_hips(body, pose, -drop * settings.hips)
         footing.plant(body, pose, stance, feet, forward, softness)

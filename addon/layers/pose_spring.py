@@ -12,6 +12,7 @@ from ..motion import footing, masks, rotations, splines
 from ..motion.arrays import Floats, bracket
 from ..motion.clip import Clip
 from ..motion.feet import Feet
+from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
 from . import overlay, portions
 from .block import Block, Event, mix
@@ -35,6 +36,10 @@ class Stop:
     moment: float = setting(
         0.0, "Hold the clip at this time from its start", unit=Unit.SECONDS, limits=(0, 3600)
     )
+    from_set: bool = setting(
+        False, "Use a key pose of the character's set instead of an action", label="Key Pose"
+    )
+    role: KeyPose = setting(KeyPose.CROUCH, "Use this key pose", label="Pose")
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,9 @@ class PoseSpring(Settings):
     )
     hold_feet: bool = setting(True, "Keep feet that are on the ground in place between the poses")
 
+    def key_poses(self) -> list[KeyPose]:
+        return [stop.role for stop in self.poses if stop.from_set]
+
     def prepare(self, context: Context) -> Solver:
         return _PoseSpringSolver(self, context)
 
@@ -91,11 +99,11 @@ class _PoseSpringSolver(Solver):
         self._settings, self._body, self._spring = settings, context.body, settings.response.spring
         self._stops = sorted(settings.poses, key=lambda stop: stop.at)
         self._knots = np.array([stop.at for stop in self._stops])
-        if len(self._stops) < 2 or not any(stop.action for stop in self._stops):
+        if len(self._stops) < 2 or not any(stop.action or stop.from_set for stop in self._stops):
             raise LissomError("List two poses or more; choose an action for one, or capture it.")
         if np.diff(self._knots).min() < 1e-6:
             raise LissomError("Two poses are at the same value of the parameter.")
-        self._clips = [context.clip(stop.action) if stop.action else None for stop in self._stops]
+        self._clips = [_clip_of(stop, context) for stop in self._stops]
         owners, self.warnings = portions.assign(context, settings.lags)
         lags = np.array([*(lag.seconds for lag in settings.lags), 0.0])[owners]
         self._lags, self._lag_of = np.unique(lags, return_inverse=True)
@@ -147,6 +155,7 @@ class _PoseSpringSolver(Solver):
                     first.times, _moments(self._stops[0], first, block.times)
                 )
             top = overlay.added(body, block, clip, at, reference)
+            top = replace(top, feet=block.feet) if stop.from_set else top  # whatever its stance
         return mix(body, block, top, np.tile(overlay.shares(body, clip), (len(block), 1)))
 
     def _reined_in(self, places: Floats, poses: list[Pose]) -> Floats:
@@ -188,6 +197,12 @@ class _PoseSpringSolver(Solver):
             share = bracket(self._knots[number : number + 2], at_legs)[2]
             result = result.blend(following, share)
         return result
+
+
+def _clip_of(stop: Stop, context: Context) -> Clip | None:
+    if stop.from_set:
+        return context.key_clip(stop.role)
+    return context.clip(stop.action) if stop.action else None
 
 
 def _moments(stop: Stop, clip: Clip, times: Floats) -> Floats:

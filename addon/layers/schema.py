@@ -31,6 +31,7 @@ class Refers(Enum):
     PARAMETER = auto()
     TRIGGER = auto()
     CURVE = auto()
+    POSE_SET = auto()
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ..motion.pose import Pose
 from ..work import Work
 from . import portions
 from .block import Block
-from .kind import ACTIVE_ACTION, Context, Settings, Solver, Start
+from .kind import ACTIVE_ACTION, Context, Settings, Solver, Start, Tier
 from .response import Response
 from .schema import Unit, setting
 
@@ -66,7 +66,7 @@ class SpringKeys(Settings):
     kind = "spring_keys"
     label = "Spring Keys"
     description = "Turn the active action's stepped or sparse keys into finished motion"
-    stage = 0
+    tier = Tier.SOURCE
 
     styles: tuple[Style, ...] = setting((Style(),), "List how each part moves between its keys")
     loop: bool = setting(

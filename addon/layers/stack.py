@@ -85,8 +85,11 @@ class Stack:
         return any(stage.solver.has_state for stage in self.stages)
 
     def settles_at(self, events: Sequence[Event]) -> float:
-        solvers = [stage.solver for stage in self.stages]
-        return max((max(s.settles_at(events), s.lasts_until()) for s in solvers), default=-np.inf)
+        latest = -np.inf
+        for solver in (stage.solver for stage in self.stages):
+            latest = max(latest, solver.settles_at(events), solver.lasts_until())
+            events = [*events, *solver.foresee(events)]
+        return latest
 
     def solve(
         self,

@@ -58,6 +58,18 @@ class Body:
         return [joint for span in self.spans if span.role is role for joint in span.joints]
 
     @cached_property
+    def carriers(self) -> list[int]:
+        """The root and what is above it: they hold the travel, and are no part of a pose."""
+        return self.skeleton.lineage(self.root)
+
+    @cached_property
+    def neck(self) -> list[int]:
+        """From the first joint of the neck to the first head."""
+        heads = self.joints(Role.HEAD)[:1]
+        above = self.skeleton.lineage(heads[0]) if heads else range(len(self.skeleton))
+        return [joint for joint in self.joints(Role.NECK) if joint in above] + heads
+
+    @cached_property
     def is_on_all_fours(self) -> bool:
         """Whether some legs stand under the far end of the spine."""
         carried = self.skeleton.below(self.joints(Role.SPINE))
@@ -77,6 +89,26 @@ class Body:
     def balls(self, pose: Pose) -> Floats:
         """Armature-space points (samples, legs, 3)."""
         return self.skeleton.points(pose, [self.ball(leg) for leg in self.legs])
+
+    @cached_property
+    def soles(self) -> Floats:
+        """The height of each ball above the ground when planted, if the rest pose stands on it."""
+        heights = self.balls(self.skeleton.rest)[0] @ self.up
+        return np.where((heights >= 0) & (heights < 0.12 * self.size), heights, 0.02 * self.size)
+
+    @cached_property
+    def home(self) -> Floats:
+        """The point on the ground that travels: under the root, or else amid the legs."""
+        skeleton = self.skeleton
+        heights = self.balls(skeleton.rest)[0] @ self.up - self.soles
+        carriers = [leg.upper for leg in self.legs] if len(self.legs) > 2 else [self.hips]
+        middle = skeleton.heads[carriers if self.root == NONE else [self.root]].mean(axis=0)
+        return flatten(middle, self.up) + (heights.min() if self.legs else 0.0) * self.up
+
+    def row(self, leg: Limb) -> int:
+        """How many legs of the same side are behind it."""
+        ahead = self.skeleton.heads @ self.forward
+        return sum(o.side is leg.side and ahead[o.upper] < ahead[leg.upper] for o in self.legs)
 
     def ankle(self, limb: Limb) -> tuple[int, Floats]:
         """Where the lower bone ends, as a joint and a point in its space."""

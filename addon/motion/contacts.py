@@ -21,11 +21,11 @@ from .arrays import (
 )
 from .body import Body
 from .feet import Feet
+from .filters import RATE
 from .pose import Pose
 from .skeleton import NONE
 
 # Lengths are in leg lengths, and times in seconds.
-_CLOCK_RATE = 120
 _FLOOR_SECONDS = 2
 _LOW = 0.035
 _STILL = 0.7  # per second
@@ -127,6 +127,11 @@ def landings(work: Footwork, least_air_time: float) -> list[tuple[float, float]]
     return found
 
 
+def weight(seconds_apart: Floats) -> Floats:
+    """A foot's contact, this long before it lands or after it lifts."""
+    return 1.0 - smoothstep(seconds_apart, 0.0, _EASE)
+
+
 def touchdowns(times: Floats, contact: Floats) -> Floats:
     """When feet come down, in order. A contact eases in, so its weight tells how soon."""
     rows, legs = np.nonzero((contact[:-1] < 0.9999) & (contact[1:] >= 0.9999))
@@ -139,12 +144,12 @@ def _floor(times: Floats, height: Floats, size: float) -> Floats:
 
     That follows the uneven floor of a capture, and is the same however often a cycle repeats.
     """
-    ticks = np.arange(times[0], times[-1] + 1e-9, 1 / _CLOCK_RATE)
+    ticks = np.arange(times[0], times[-1] + 1e-9, 1 / RATE)
     steady = _windows(resample(height, times, ticks), 2).max(axis=-1)  # without one-frame glitches
     # A foot that does not come down for a long time is not planted at its own lowest point.
     highest = steady.min(initial=np.inf) + 3 * _LOW * size
-    nearby = np.minimum(_windows(steady, _FLOOR_SECONDS * _CLOCK_RATE).min(axis=-1), highest)
-    return resample(_windows(nearby, _CLOCK_RATE // 4).mean(axis=-1), ticks, times)
+    nearby = np.minimum(_windows(steady, _FLOOR_SECONDS * RATE).min(axis=-1), highest)
+    return resample(_windows(nearby, RATE // 4).mean(axis=-1), ticks, times)
 
 
 def _windows(series: Floats, reach: int) -> Floats:
@@ -153,10 +158,10 @@ def _windows(series: Floats, reach: int) -> Floats:
 
 
 def _on_fine_clock(times: Floats) -> Floats:
-    ticks = np.arange(np.ceil(times[0] * _CLOCK_RATE), times[-1] * _CLOCK_RATE) / _CLOCK_RATE
+    ticks = np.arange(np.ceil(times[0] * RATE), times[-1] * RATE) / RATE
     before, after, _ = bracket(times, ticks)
     room = np.minimum(ticks - times[before], times[after] - ticks)
-    return np.union1d(times, ticks[room > 0.05 / _CLOCK_RATE])
+    return np.union1d(times, ticks[room > 0.05 / RATE])
 
 
 def _balls(body: Body, pose: Pose, times: Floats, at: Floats) -> Floats:
@@ -222,8 +227,7 @@ def _steps(times: Floats, planted: Flags) -> tuple[Floats, Floats, Indices]:
     until = np.where(lands < len(times), times[lands % len(times)] - times, np.inf)
     left, lands = np.maximum(left, 0), np.minimum(lands, len(times) - 1)
     swing = (times - times[left]) / np.maximum(times[lands] - times[left], 1e-9)
-    contact = 1.0 - smoothstep(np.minimum(since, until), 0.0, _EASE)
-    return contact, swing, np.column_stack([left, lands])
+    return weight(np.minimum(since, until)), swing, np.column_stack([left, lands])
 
 
 def _slip(work: Footwork, leg: int, stances: list[tuple[int, int]]) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import ik, matrices, rotations
+from . import ik, posing, rotations
 from .arrays import Floats, length, lerp, smoothstep, unit
 from .body import Body, Limb
 from .feet import Feet
@@ -76,10 +76,7 @@ def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> 
 
 
 def raise_hips(body: Body, pose: Pose, rise: Floats) -> Stance:
-    parent = body.skeleton.matrices(pose, [body.skeleton.parents[body.hips]])[:, 0]
-    if not body.skeleton.connected[body.hips]:
-        shift = matrices.apply_to_vectors(matrices.inverse(parent), rise[:, None] * body.up)
-        pose.position[:, body.hips] += shift
+    posing.shift_hips(body, pose, rise[:, None] * body.up)
     return Stance.of(body, pose)
 
 
@@ -88,11 +85,22 @@ def drop_to_reach(body: Body, stance: Stance, feet: Feet, softness: float) -> Fl
     wanted = stance.hips - stance.ankle_goals(feet)
     full = length(stance.knees - stance.hips) + length(stance.ankles - stance.knees)
     easy = np.maximum(length(stance.hips - stance.ankles), full * (1.0 - softness))
-    height = wanted @ body.up
-    highest = np.sqrt(np.maximum(easy**2 - length(wanted) ** 2 + height**2, 0.0))
-    drop = np.clip(height - highest, 0.0, _MOST_DROP * body.size)
+    drop = np.minimum(drop_within(wanted, easy, body.up), _MOST_DROP * body.size)
     drop *= 1.0 - smoothstep(feet.lift, 0.02 * body.size, 0.1 * body.size)
     return np.where(drop > 1e-7 * body.size, drop, 0.0).max(axis=1)
+
+
+def drop_within(offsets: Floats, reach: Floats, up: Floats) -> Floats:
+    """How far down each offset must come to be no longer than `reach`."""
+    height = offsets @ up
+    highest = np.sqrt(np.maximum(reach**2 - length(offsets) ** 2 + height**2, 0.0))
+    return np.maximum(height - highest, 0.0)
+
+
+def feet_at(balls: Floats, rotation: Floats) -> Feet:
+    """Goals for feet that touch nothing."""
+    nothing, nowhere = np.zeros(balls.shape[:2]), np.zeros((*balls.shape[:2], 2, 3))
+    return Feet(balls, rotation, nothing, nothing, nowhere, nowhere, nothing)
 
 
 class _Goal(NamedTuple):
@@ -113,8 +121,7 @@ def _plant_leg(
         ik.reach(skeleton, pose, leg, ankle, hint, softness)
         if leg.end == NONE:
             return
-        shin = skeleton.orientations(pose, [skeleton.parents[leg.end]])[:, 0]
-        pose.rotation[:, leg.end] = rotations.multiply(rotations.inverse(shin), goal.rotation)
+        posing.orient(skeleton, pose, leg.end, goal.rotation)
         if is_even:
             return
         foot = skeleton.points(pose, [(leg.end, _HEAD), body.ball(leg)])

@@ -10,11 +10,29 @@ from .arrays import Floats, cross, dot, flatten, length, resample, unit
 
 
 @dataclass(frozen=True, eq=False)
+class Line:
+    """The first spline of a curve, in its object's space."""
+
+    points: Floats
+    is_closed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Mount:
+    """How an object hangs from one of the character's bones."""
+
+    bone: str
+    offset: Floats  # its matrix in the bone's space
+
+
+@dataclass(frozen=True, eq=False)
 class Track:
     times: Floats
     placement: Floats  # world matrices
     middle: Floats  # of the object's bounds, in its own space
     extent: Floats  # from the middle to their sides
+    line: Line | None = None
+    mount: Mount | None = None
 
     def at(self, times: Floats) -> Floats:
         return resample(self.placement, self.times, times)

@@ -8,6 +8,7 @@ from .arrays import Floats
 _UP = np.array([0.0, 0.0, 1.0])
 _ANGLES = np.linspace(0.0, 2.0 * np.pi, 25)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), 0.0 * _ANGLES])
+_SPOKES = np.array([(0, 0, -1), (0, 0, 1), (0, 0.6, 0), (0, 1, 0), (0, -0.6, 0), (0, -1, 0)])
 
 
 def capsule(start: Floats, end: Floats, radius: float) -> Floats:
@@ -37,6 +38,12 @@ def cones(apexes: Floats, axes: Floats, lengths: Floats, angle: float) -> Floats
         rotations.between(_UP, axes)[:, None], np.vstack([_pairs(rim), spokes])
     )
     return (turned * lengths[:, None, None] + apexes[:, None]).reshape(-1, 3)
+
+
+def wheel(turn: float) -> Floats:
+    """Of radius 1, rolling along Y on the origin. Two long spokes cross two short ones."""
+    lines = np.vstack([_pairs(_CIRCLE[:, [2, 0, 1]]), _SPOKES])
+    return rotations.rotate(rotations.from_vector(np.array([-turn, 0.0, 0.0])), lines) + _UP
 
 
 def _pairs(path: Floats) -> Floats:

@@ -12,6 +12,16 @@ _CRITICAL_DECAY = 5.834  # solves (1 + x) / exp(x) = _SETTLED
 _MOST_DAMPING = 10.0  # the ratio at an overshoot of -1
 
 
+@dataclass(frozen=True, eq=False)
+class Chase:
+    """A spring and its goal at one moment, to go on from."""
+
+    time: float
+    goal: Floats
+    position: Floats
+    velocity: Floats
+
+
 @dataclass(frozen=True)
 class Spring:
     frequency: float  # radians a second, without damping; above zero
@@ -113,6 +123,20 @@ class Spring:
             velocities[reach:] += carried[1]
             reach *= 2
         return positions, velocities
+
+    def chase(
+        self, times: Floats, goals: Floats, last: Chase | None
+    ) -> tuple[Floats, Floats, Chase]:
+        """`follow`, a block at a time. With no `last`, it starts at rest on the first goal."""
+        last = last or Chase(float(times[0]), goals[0], goals[0], 0.0 * goals[0])
+        positions, velocities = self.follow(
+            np.append(last.time, times),
+            np.concatenate([last.goal[None], goals]),
+            last.position,
+            last.velocity,
+        )
+        reached = Chase(float(times[-1]), goals[-1], positions[-1], velocities[-1])
+        return positions[1:], velocities[1:], reached
 
     def _modes(self, elapsed: Floats) -> tuple[Floats, Floats]:
         """The decay times a cosine, and times a sine over its frequency; hyperbolic if creeping."""

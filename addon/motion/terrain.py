@@ -6,7 +6,7 @@ import numpy as np
 
 from . import matrices, rotations
 from .arrays import Floats, dot, flatten, length, lerp, smoothstep, unit
-from .body import Body, Limb
+from .body import Body
 from .feet import Feet
 from .world import Ground
 
@@ -32,10 +32,9 @@ class Terrain:
         so the edge of a step that it crosses makes no jump.
         """
         up = self.body.up
-        soles = np.array([self._sole(leg) for leg in self.body.legs])
         # These spots stay put for a whole swing, so what is felt there cannot change abruptly.
         way = lerp(feet.footprints[:, :, :1], feet.footprints[:, :, 1:], _WAYPOINTS[:, None])
-        spots = feet.ball[:, :, None] + way - soles[:, None, None] * up
+        spots = feet.ball[:, :, None] + way - self.body.soles[:, None, None] * up
         rises, normals = self._feel(spots, placement, forward)
         left, next_ = rises[..., 0], rises[..., -1]
         # Step up early and down late, to clear the edge.
@@ -84,9 +83,3 @@ class Terrain:
         plane = -dot(along, normal[..., None, :]) / (normal @ up)[..., None]
         needed = np.where(hit, np.minimum(rises, self.reach) - plane, -np.inf).max(axis=-1)
         return np.where(hit.any(axis=-1), needed, 0.0), normal
-
-    def _sole(self, leg: Limb) -> float:
-        """The height of the ball above the ground when planted, if the rest pose stands on it."""
-        body = self.body
-        height = float(body.balls(body.skeleton.rest)[0, body.legs.index(leg)] @ body.up)
-        return height if 0.0 <= height < 0.12 * body.size else 0.02 * body.size

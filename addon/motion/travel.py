@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import matrices, rotations
-from .arrays import Floats, flatten, length
+from . import filters, matrices, posing, rotations
+from .arrays import Floats, flatten, length, resample
 from .body import Body
 from .pose import Pose
 from .skeleton import NONE
@@ -30,13 +30,9 @@ def find(body: Body, times: Floats, pose: Pose) -> Floats:
 
 def carry(body: Body, pose: Pose, motion: Floats) -> Pose:
     """Move a whole pose by rigid armature-space matrices, through the root if there is one."""
-    skeleton, moved = body.skeleton, pose.copy()
-    for joint in skeleton.tops if body.root == NONE else [body.root]:
-        parent = skeleton.matrices(pose, [skeleton.parents[joint]])[:, 0]
-        local = matrices.inverse(parent) @ motion @ parent
-        moved.position[:, joint] = matrices.apply_to_points(local, pose.position[:, joint])
-        turn = matrices.rotation_of(local)
-        moved.rotation[:, joint] = rotations.multiply(turn, pose.rotation[:, joint])
+    moved = pose.copy()
+    for joint in body.skeleton.tops if body.root == NONE else [body.root]:
+        posing.move(body.skeleton, moved, joint, motion)
     return moved
 
 
@@ -63,12 +59,6 @@ def cycle_gap(body: Body, frames: Floats, pose: Pose) -> int | None:
 
 
 def _smooth(times: Floats, values: Floats) -> Floats:
-    """A Gaussian blur in time, mirrored about each end so that a steady pace stays steady."""
     step = _SMOOTHING / 16
     even = np.linspace(times[0], times[-1], max(2, round((times[-1] - times[0]) / step) + 1))
-    kernel = np.exp(-0.5 * (np.arange(-48, 49) / 16) ** 2)
-    columns = []
-    for column in values.T:
-        padded = np.pad(np.interp(even, times, column), 48, mode="reflect", reflect_type="odd")
-        columns.append(np.interp(times, even, np.convolve(padded, kernel / kernel.sum(), "valid")))
-    return np.column_stack(columns)
+    return resample(filters.blur(resample(values, times, even), 16), even, times)

@@ -2,10 +2,38 @@
 
 from types import ModuleType
 
-from . import clip, impulse, modifier, plant_feet, pose_spring, secondary, spring_keys
+from . import (
+    clip,
+    flip,
+    impulse,
+    jump,
+    lean,
+    ledge,
+    look,
+    modifier,
+    plant_feet,
+    pose_spring,
+    reach,
+    secondary,
+    spring_keys,
+    stride,
+)
 
-PANELS: dict[str, ModuleType] = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
-}
+_MODULES = (
+    clip,
+    flip,
+    impulse,
+    jump,
+    lean,
+    ledge,
+    look,
+    modifier,
+    plant_feet,
+    pose_spring,
+    reach,
+    secondary,
+    spring_keys,
+    stride,
+)
+PANELS: dict[str, ModuleType] = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
 CLASSES = tuple(cls for module in PANELS.values() for cls in getattr(module, "CLASSES", ()))

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
+from ...addon.motion.gait.key_poses import KeyPose
 from .. import springs, widgets
 from ..base import RowList
 
@@ -13,7 +14,8 @@ ICON = "POSE_HLT"
 class LISSOM_UL_poses(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
         row = layout.split(factor=0.7)
-        row.label(text=item.action.name if item.action else "Motion Below", translate=False)
+        name = item.action.name if item.action else "Motion Below"
+        row.label(text=KeyPose[item.role].value if item.from_set else name, translate=False)
         row.prop(item, "at", text="", emboss=False)
 
 
@@ -25,15 +27,9 @@ class LISSOM_UL_lags(RowList):
 
 def draw(layout: UILayout, settings: Any) -> None:
     widgets.parameter(layout, settings, "parameter", "Parameter")
-    if parameter := settings.id_data.lissom.parameters.get(settings.parameter):
-        keyable = layout.column()
-        keyable.use_property_decorate = True
-        keyable.prop(parameter, "value")
+    widgets.parameter_value(layout, settings, "parameter", "Value")
     if stop := widgets.editable_list(layout, "LISSOM_UL_poses", settings, "poses", rows=3):
-        widgets.properties(layout, stop, "action", "at")
-        if stop.action and stop.action.frame_range[1] - stop.action.frame_range[0] > 1:
-            widgets.properties(layout, stop, "plays", *([] if stop.plays else ["moment"]))
-        layout.operator("lissom.capture_pose", icon="ARMATURE_DATA")
+        _stop(layout, stop)
     layout.prop(settings, "trigger", text="Kick At", placeholder="Trigger Name")
     if settings.trigger:
         layout.prop(settings, "kick")
@@ -47,6 +43,15 @@ def draw(layout: UILayout, settings: Any) -> None:
 def draw_advanced(layout: UILayout, settings: Any) -> None:
     widgets.properties(layout, settings, "blend", "hold_feet")
     springs.physical_terms(layout, settings.response)
+
+
+def _stop(layout: UILayout, stop: Any) -> None:
+    widgets.properties(layout, stop, "from_set", "role" if stop.from_set else "action", "at")
+    if stop.from_set:
+        return
+    if stop.action and stop.action.frame_range[1] - stop.action.frame_range[0] > 1:
+        widgets.properties(layout, stop, "plays", *([] if stop.plays else ["moment"]))
+    layout.operator("lissom.capture_pose", icon="ARMATURE_DATA")
 
 
 CLASSES = (LISSOM_UL_poses, LISSOM_UL_lags)

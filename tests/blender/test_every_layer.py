@@ -21,6 +21,11 @@ FRAMES = range(1, 121, 3)
 OTHER_MODES = ["QUATERNION", "AXIS_ANGLE", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 
 
+@pytest.fixture
+def runner(kind, scene):
+    return recipes.runner(kind)
+
+
 def solved_afresh(obj, frames=FRAMES):
     live.forget()
     obj.lissom.live = False
@@ -137,7 +142,7 @@ def test_frame_rate_does_not_change_the_motion(kind):
     seconds, results = np.arange(1, 22) / 6, []
     for fps, base in ((24, 1), (30, 1), (60, 1), (30, 1.001)):
         scene = scenes.reset(fps=30, last=4 * fps)
-        obj = scenes.runner()
+        obj = recipes.runner(kind)
         scene.render.fps, scene.render.fps_base, scene.frame_start = fps, base, 0
         for curve in measure.fcurves(obj.animation_data.action):
             for point in curve.keyframe_points:
@@ -154,13 +159,12 @@ def test_frame_rate_does_not_change_the_motion(kind):
 def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
     def motion(converted):
         scenes.reset()
-        obj = scenes.runner()
+        obj = recipes.runner(kind)
         if converted:
             obj = scenes.in_centimetres_with_random_rolls(obj, range(1, 121))
         else:
             scenes.key_every_frame(obj, obj, range(1, 121))
-        carrier = bpy.data.objects.new("Carrier", None)
-        bpy.context.scene.collection.objects.link(carrier)
+        carrier = scenes.empty("Carrier")
         scenes.key(carrier, "location", {1: (0, 0, 0), 120: (0.3, -0.5, 0)})
         scenes.key(carrier, "rotation_euler", {1: (0, 0, 0), 120: (0, 0, 0.1)})
         obj.parent = carrier
@@ -222,7 +226,7 @@ def test_renames_are_followed(kind, runner):
             track.mute = True
     for bone in runner.data.bones:
         bone.name = f'"{bone.name[::-1]}" ü'
-    for block in (*bpy.data.actions, *bpy.data.collections, runner):
+    for block in (*bpy.data.actions, *bpy.data.collections, *bpy.context.scene.objects):
         block.name += " renamed"
     lissom.refresh()
     assert problems.of(runner) == []
@@ -231,7 +235,8 @@ def test_renames_are_followed(kind, runner):
 
 def test_a_deleted_bone_action_or_target_is_named(kind, runner):
     recipes.build(kind, runner)
-    gone = [b for b in (*bpy.data.actions, *bpy.data.collections) if b.name in ("Twist", "Ground")]
+    blocks = (*bpy.data.actions, *bpy.data.collections, *bpy.data.objects)
+    gone = [block for block in blocks if block.name in ("Twist", "Ground", "Target")]
     names = [block.name for block in gone]
     bpy.data.batch_remove(gone)
     with scenes.editing(runner) as bones:

@@ -49,9 +49,10 @@ def assert_same(a, b):
     assert degrees(a, b) < SAME_DEGREES
 
 
-def contacts(heights, tolerance=0.005):
+def contacts(heights, tolerance=0.005, ground=None):
     """Runs of 3 frames or more with the ball within 0.5 cm of its ground height, as slices."""
-    down = np.concatenate([[False], heights < heights.min() + tolerance, [False]])
+    ground = heights.min() if ground is None else ground
+    down = np.concatenate([[False], heights < ground + tolerance, [False]])
     edges = np.flatnonzero(np.diff(down)).reshape(-1, 2)
     return [slice(start, stop) for start, stop in edges if stop - start >= 3]
 

@@ -6,7 +6,7 @@ import bpy
 
 import lissom
 
-from . import scenes
+from . import measure, scenes
 
 
 def frame(seconds):
@@ -82,12 +82,75 @@ def secondary(obj):
     return layer
 
 
-RECIPES = {
-    recipe.__name__: recipe
-    for recipe in (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
-}
+def target(place, moves_to=None):
+    found = scenes.empty("Target", place)
+    if moves_to:
+        scenes.key(found, "location", {frame(0): place, frame(4): moves_to})
+        found.animation_data.action.name = "Glide"
+    return found
+
+
+def stride(obj):
+    layer = lissom.add_layer(obj, "stride")
+    layer.stride.ground = scenes.ground_from_profile([(-15, -0.15), (40, 0.4)])
+    layer.stride.loop, obj.lissom.parameters["crouch"].value = False, 0.3
+    return layer
+
+
+def lean(obj):
+    layer = lissom.add_layer(obj, "lean")
+    layer.lean.tilt = 1.0
+    return layer
+
+
+def jump(obj):
+    layer = lissom.add_layer(obj, "jump")
+    layer.jump.arc, layer.jump.squash_time = "AIR_TIME", 0.2
+    for seconds in (0.5, 1.0, 3.0):
+        lissom.add_trigger(obj, "jump", frame(seconds))
+    return layer
+
+
+def flip(obj):
+    layer = lissom.add_layer(obj, "flip")
+    layer.flip.direction, layer.flip.duration = 0.6, 1.2
+    for seconds in (0.3, 2.7):
+        lissom.add_trigger(obj, "flip", frame(seconds))
+    return layer
+
+
+def look(obj):
+    layer = lissom.add_layer(obj, "look")
+    layer.look.head.target = target((8, -9, 2), moves_to=(-8, -24, 4))
+    return layer
+
+
+def reach(obj):
+    layer = lissom.add_layer(obj, "reach")
+    layer.reach.target = target((-3, -20, 4))
+    return layer
+
+
+def ledge(obj):
+    return lissom.add_layer(obj, "ledge")
+
+
+_ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
+_ALL += (stride, lean, jump, flip, look, reach, ledge)
+RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}
+
+
+def runner(kind):
+    """What the layer goes on. It weaves for Lean, which answers only to acceleration."""
+    obj = scenes.runner()
+    for curve in measure.fcurves(obj.animation_data.action) if kind == "lean" else ():
+        if (curve.data_path, curve.array_index) == ('pose.bones["root"].location', 0):
+            for at in range(1, 102):
+                sway = 0.4 * (1 - math.cos((at - 1) * math.pi / 50))
+                curve.keyframe_points.insert(at, sway).interpolation = "LINEAR"
+    return obj
 
 
 def build(kind, obj):

@@ -96,6 +96,13 @@ def side_action(obj, name, tracks):
     return action
 
 
+def empty(name, place=(0, 0, 0)):
+    obj = bpy.data.objects.new(name, None)
+    obj.location = place
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
 def mesh_collection(name, vertices, faces):
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(vertices, [], faces)

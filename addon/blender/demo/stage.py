@@ -13,7 +13,7 @@ from .mannequin import material
 def dress(scene: Scene, obj: Character) -> None:
     light(scene)
     floor(scene, 40.0)
-    camera: Any = _add(scene, "Camera", bpy.data.cameras.new("Camera"))
+    camera: Any = add(scene, "Camera", bpy.data.cameras.new("Camera"))
     camera.location = (4.6, -2.6, 1.3)
     camera.rotation_euler = (
         (Vector((0, 0, 1.05)) - camera.location).to_track_quat("-Z", "Y").to_euler()
@@ -30,7 +30,7 @@ def dress(scene: Scene, obj: Character) -> None:
 
 
 def light(scene: Scene) -> None:
-    sun: Any = _add(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun: Any = add(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.angle, sun.rotation_euler = 3.0, 0.2, (0.7, 0.0, 0.9)
     world: Any = bpy.data.worlds.new("Sky")
     if world.node_tree is None:
@@ -50,10 +50,10 @@ def floor(scene: Scene, reach: float) -> Any:
         [(0, 1, 2, 3)],
     )
     mesh.materials.append(material("Floor", (0.1, 0.11, 0.13, 1)))
-    return _add(scene, "Floor", mesh)
+    return add(scene, "Floor", mesh)
 
 
-def _add(scene: Scene, name: str, data: Any) -> Any:
+def add(scene: Scene, name: str, data: Any) -> Any:
     obj = bpy.data.objects.new(name, data)
     scene.collection.objects.link(obj)
     return obj

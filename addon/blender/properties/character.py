@@ -1,9 +1,10 @@
 """`Object.lissom`."""
 
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Collection, PropertyGroup
+from bpy.types import Action, Collection, Object, PropertyGroup
 
 from ...layers.colliders import Collider
+from ...layers.key_poses import PoseSets
 from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
 from .layer import LayerProperties
 from .markup import MarkupProperties
@@ -39,4 +40,7 @@ class CharacterProperties(PropertyGroup):
         override=INSERTABLE,
     )
     capsules_index: IntProperty(name="Capsule", description="Choose a capsule", min=0, **HIDDEN)
+    poses: PointerProperty(type=group_for(PoseSets), override=OVERRIDABLE)
+    double: PointerProperty(type=Object, **HIDDEN)  # shows `edited_pose` for posing
+    edited_pose: PointerProperty(type=Action, **HIDDEN)
     preview: PointerProperty(type=Collection, **HIDDEN)

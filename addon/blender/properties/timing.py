@@ -75,6 +75,7 @@ class ActionProperties(PropertyGroup):
     version: IntProperty(**HIDDEN)
     owner: StringProperty(**HIDDEN)  # the id of the character that last played it
     triggers: CollectionProperty(type=TriggerProperties, override=INSERTABLE)
+    is_key_pose: BoolProperty(**HIDDEN)  # Lissom made it, so Edit Pose may write to it
     is_baked: BoolProperty(**HIDDEN)
     source: PointerProperty(type=Action, **HIDDEN)  # of a bake; None if there was no action
     source_state: StringProperty(**HIDDEN)  # JSON: the unkeyed pose that the bake covers up

@@ -20,6 +20,7 @@ _IK_SETTINGS = (
         for name in ("lock_ik_{}", "use_ik_limit_{}", "ik_min_{}", "ik_max_{}", "ik_stiffness_{}")
     ),
 )
+_SPLINE_SETTINGS = ("type", "use_cyclic_u", "order_u", "use_endpoint_u", "use_bezier_u")
 _NLA_SETTINGS = ("action_influence", "action_blend_type", "action_extrapolation", "use_tweak_mode")
 
 
@@ -99,6 +100,7 @@ def _object_parts(
             yield [getattr(bone, name) for name in _IK_SETTINGS] if bone.is_in_ik_chain else None
     elif obj.type == "CURVE":
         for spline in obj.data.splines:
+            yield [getattr(spline, name) for name in _SPLINE_SETTINGS]
             yield rna.floats(spline.points, "co", 4).tobytes()
             for name in ("co", "handle_left", "handle_right"):
                 yield rna.floats(spline.bezier_points, name, 3).tobytes()

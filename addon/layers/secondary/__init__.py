@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..kind import Context, Need, Settings, Solver
+from ..kind import Context, Need, Settings, Solver, Tier
 from .settings import SecondarySettings
 from .solver import SecondarySolver
 
@@ -12,7 +12,7 @@ class Secondary(SecondarySettings, Settings):
     kind = "secondary"
     label = "Secondary Motion"
     description = "Let the selected bones swing and follow through: tails, ears, hair, capes, limbs"
-    stage = 3
+    tier = Tier.FOLLOWING
 
     def needs(self) -> set[Need]:
         wanted = {Need.CAPSULES: self.body, Need.FIELDS: self.force_fields}

@@ -1,0 +1,126 @@
+"""One cycle of a gait, from two key poses or from a clip, and the blend of several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...errors import LissomError
+from .. import matrices, posing, rotations, splines
+from ..arrays import Floats, flatten, length, runs
+from ..body import Body
+from ..clip import Clip
+from ..markup import Side
+from ..pose import Pose
+
+MID_STANCE = 0.25  # the phase of the pass pose; the reach is at 0
+_CLIP_KEYS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    """The first left leg leads: it reaches at phase 0."""
+
+    keys: Pose  # evenly spaced, and in place
+    offsets: Floats  # of each leg's own phase, behind the cycle's
+    speed: float  # leg lengths a second
+    stride: float  # leg lengths in one cycle
+    contact: float  # the share of the cycle that a foot is down
+    bounce: float  # the body's greatest acceleration, as a share of gravity
+
+
+def keys_of(body: Body, pair: Pose, images: Pose) -> tuple[Pose, Floats]:
+    """Four keys and the legs' offsets, from a reach and a pass and their mirror images.
+
+    Either foot may lead in the two poses.
+    """
+    keys, lead = Pose.join([pair, images]), _leading_leg(body)
+    balls = body.balls(keys)
+    ahead, lift = (balls[0] - balls[2]) @ body.forward, (balls[1] - balls[3]) @ body.up
+    flip_reach, flip_pass = 2 * int(ahead[lead] < 0), 2 * int(lift[lead] > 0)
+    keys = keys[[flip_reach, 1 + flip_pass, 2 - flip_reach, 3 - flip_pass]]
+    return keys, 0.5 * (ahead * ahead[lead] < 0)
+
+
+def leveled(body: Body, keys: Pose) -> Pose:
+    """With the hips at one height, since their rise and fall must follow the pace."""
+    heights = matrices.origin(body.skeleton.matrices(keys, [body.hips])[:, 0]) @ body.up
+    result = keys.copy()
+    posing.shift_hips(body, result, (heights.mean() - heights)[:, None] * body.up)
+    return result
+
+
+def from_clip(body: Body, clip: Clip) -> Cycle:
+    """A clip that travels or stays in place, with one cycle or several."""
+    if not clip.is_cycle:
+        raise LissomError(f"'{clip.name}' does not end as it starts, so it is no cycle.")
+    fine = np.linspace(0.0, clip.duration, 240, endpoint=False)
+    feet, lead = clip.feet.resample(clip.times, fine), _leading_leg(body)
+    is_down = feet.contact > 0.97
+    laps = _laps(feet.ball[:, lead] @ body.forward)
+    velocity = np.gradient(feet.ball, fine, axis=0)[is_down]
+    speed = -float(np.median(velocity @ body.forward)) / body.size if len(velocity) else 0.0
+    if speed < 0.1 or not all(len(runs(down)) for down in (*is_down.T, *~is_down.T)):
+        raise LissomError(f"'{clip.name}' has no steps that go forward.")
+    gone = flatten(clip.travel.position[-1] - clip.travel.position[0], body.up) / body.size
+    if length(gone) > 0.5 * speed * clip.duration:
+        speed = float(length(gone)) / clip.duration
+    period = clip.duration / laps
+    middles = np.angle(np.exp(2j * np.pi * fine / period) @ is_down) / (2 * np.pi)
+    phases = np.arange(_CLIP_KEYS) / _CLIP_KEYS + middles[lead] - MID_STANCE
+    keys = clip.pose.resample(clip.times, phases * period % clip.duration)
+    contact = float(np.clip(is_down.mean(), 0.1, 0.8))
+    return Cycle(keys, (middles - middles[lead]) % 1, speed, speed * period, contact, 0.0)
+
+
+class Mixer:
+    """Weights over the keys of some still poses and some cycles, for any phase and mix."""
+
+    def __init__(self, stills: Sequence[Pose], cycles: Sequence[Cycle]) -> None:
+        self.cycles, self._stills = cycles, len(stills)
+        self.keys = Pose.join([*stills, *(cycle.keys for cycle in cycles)])
+        self.keys.rotation[:] = rotations.align(self.keys.rotation, self.keys.rotation[:1])
+
+    def weights(self, shares: Floats, phase: Floats, leg: int | None = None) -> Floats:
+        """Samples by keys. `shares` has a column for each still, then each cycle. With `leg`,
+        the phase is that leg's own.
+        """
+        parts = [shares[:, : self._stills]]
+        for cycle, share in zip(self.cycles, shares[:, self._stills :].T, strict=True):
+            count, own = len(cycle.keys), phase + (0.0 if leg is None else cycle.offsets[leg])
+            parts.append(
+                share[:, None] * splines.cubic(*_ring(count), own % 1 * count)
+                if share.any()
+                else np.zeros((len(phase), count))
+            )
+        return np.hstack(parts)
+
+    def pose(self, weights: Floats, joints: Sequence[int]) -> Pose:
+        keys = self.keys[:, list(joints)]
+        return Pose(*(weighted(weights, part) for part in keys.channels)).tidied(keys)
+
+
+def weighted(weights: Floats, values: Floats) -> Floats:
+    return np.tensordot(weights, values, 1)
+
+
+@lru_cache
+def _ring(count: int) -> tuple[Floats, Floats, Floats]:
+    """Knots, values and slopes of the closed cubic, continuous in acceleration, for each key."""
+    each = np.eye(count)
+    after, before = np.roll(each, -1, axis=0), np.roll(each, 1, axis=0)
+    slopes = np.linalg.solve(before + 4 * each + after, 3 * (after - before))
+    closed = np.arange(count + 1) % count
+    return np.arange(count + 1.0), each[closed], slopes[closed]
+
+
+def _leading_leg(body: Body) -> int:
+    """The hindmost on the left."""
+    ranks = [(leg.side is not Side.LEFT, body.row(leg)) for leg in body.legs]
+    return ranks.index(min(ranks))
+
+
+def _laps(ahead: Floats) -> int:
+    """How often a foot swings to and fro."""
+    return 1 + int(np.abs(np.fft.rfft(ahead))[1:].argmax())

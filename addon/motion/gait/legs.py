@@ -1,0 +1,197 @@
+"""One leg's part in a plan: where it steps, and how its foot gets from hold to hold."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import contacts, filters, matrices, rotations
+from ..arrays import Floats, dot, flatten, length, lerp, rate, resample, smoothstep, unit
+from ..body import Body
+from ..feet import Feet
+from ..filters import RATE
+from ..footing import Stance
+from ..skeleton import NONE
+from .cycle import MID_STANCE, Mixer, weighted
+from .footholds import Footholds, Sole, Surveyor
+from .pace import Pace
+from .route import Route
+from .space import PlanSpace, X, Y, Z, forward_of, yawed
+from .steps import Steps
+
+# Lengths are in leg lengths.
+_LEAST_LIFT = 0.035
+_MOST_BRACE = 0.22
+
+
+@dataclass(frozen=True, eq=False)
+class LegKeys:
+    """What the keys of a mixer do with one leg, in the character's frame. The first key stands."""
+
+    hip: Floats
+    ball: Floats
+    turn: Floats  # of the foot, from standing
+    standing: Floats  # the foot's rotation then, from armature space
+    ankle: Floats  # from the ball, when standing
+    length: float
+    height: float  # of the ball above the ground, when it is down
+    sole: Sole
+
+    @staticmethod
+    def of(body: Body, mixer: Mixer, level: Stance, space: PlanSpace) -> list["LegKeys"]:
+        """`level` has the hips as they are played, and the mixer's keys the feet as posed."""
+        posed, found = Stance.of(body, mixer.keys), []
+        hips, knees, ankles, balls, sockets = (
+            matrices.apply_to_points(space.inward, points)
+            for points in (posed.hips, posed.knees, posed.ankles, posed.balls, level.hips)
+        )
+        for i, leg in enumerate(body.legs):
+            feet = rotations.multiply(space.turn, posed.rotation[:, i])
+            turn = rotations.align(
+                rotations.multiply(feet, rotations.inverse(feet[0])), rotations.IDENTITY
+            )
+            ankle = ankles[0, i] - balls[0, i]
+            toe = (
+                length(body.skeleton.tips[leg.joints[-1]]) / body.size
+                if leg.joints[-1] != leg.tip
+                else 0.0
+            )
+            sole = Sole(float(np.clip(0.06 - ankle[1], 0.04, 0.5)), float(np.clip(toe, 0.05, 0.3)))
+            full = length(knees[0, i] - hips[0, i]) + length(ankles[0, i] - knees[0, i])
+            if leg.end == NONE:
+                turn, sole = np.tile(rotations.IDENTITY, (len(turn), 1)), Sole(0.04, 0.04)
+            found.append(
+                LegKeys(
+                    sockets[:, i],
+                    balls[:, i],
+                    turn,
+                    feet[0],
+                    ankle,
+                    float(full),
+                    float(balls[0, i, 2]),
+                    sole,
+                )
+            )
+        return found
+
+
+class Leg:
+    """Arrays are by tick, in plan space."""
+
+    def __init__(
+        self,
+        keys: LegKeys,
+        number: int,
+        mixer: Mixer,
+        route: Route,
+        pace: Pace,
+        brace: Floats,
+        tempo: float,
+    ) -> None:
+        """`brace` moves each foothold, to where it can push the body as the route needs."""
+        self.keys, self._route, self._pace = keys, route, pace
+        self.phase = pace.phase - pace.offsets[:, number]
+        self._weights = mixer.weights(pace.shares, self.phase, number)
+        unmixed = mixer.weights(
+            np.eye(pace.shares.shape[1]), np.full(pace.shares.shape[1], MID_STANCE), number
+        )
+        self._planted = pace.shares @ unmixed
+        still = lerp(keys.ball[0], keys.ball[1], pace.crouch[:, None])
+        home = lerp(
+            still, weighted(self._planted, keys.ball), _under_way(route, tempo)[:, None]
+        ) * [1, 1, 0]
+        spots = route.places + rotations.rotate(yawed(route.heading), home) + brace
+        steps = Steps.of(route.times, self.phase, pace.contact)
+        marks = np.column_stack([spots, 0.25 * route.heading])
+        self.steps = steps.needed(resample(marks, route.times, steps.holds))
+        self.swing = self.steps.at(route.times)
+        places = resample(spots, route.times, self.steps.holds)
+        heading = np.interp(self.steps.holds, route.times, route.heading)
+        self.holds = Footholds(places, heading, np.tile(Z, (len(places), 1)), 0.0 * heading)
+
+    def foot(self, frames: Floats, surveyor: Surveyor | None) -> tuple[Feet, Floats]:
+        """The foot, as that of a body with one leg, and the radians that its toes bend up."""
+        keys, swing, holds = self.keys, self.swing, self.holds
+        normal = unit(swing.between(holds.normals))
+        facing = rotations.multiply(
+            rotations.between(Z, normal), yawed(swing.between(holds.heading))
+        )
+        posed, turn = weighted(self._weights, keys.ball), self._rolled()
+        lift = np.hypot(np.maximum(posed[:, 2] - keys.height, 0.0), _LEAST_LIFT) * swing.freedom(
+            0.22
+        )
+        # With the toes up, the foot rests on its heel.
+        rise = rotations.rotate(turn, Y)[:, 2]
+        sunk = np.maximum(keys.sole.heel * rise, 0.0)
+        lift = np.hypot(lift, sunk * smoothstep(sunk, 0.0, 0.01))
+        ground = swing.between(holds.places)
+        free = matrices.apply_to_points(frames, posed * [1, 1, 0])
+        ground += flatten(free - ground, normal) * self._as_posed()[:, None]
+        under = ground + lift[:, None] * normal
+        curl = _eased(np.arctan2(-rise, rotations.rotate(turn, Z)[:, 2])) * (
+            1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe)
+        )
+        turn = rotations.multiply(facing, turn)
+        if surveyor:
+            heel, toe = (
+                rotations.rotate(turn, -keys.sole.heel * Y),
+                rotations.rotate(
+                    rotations.multiply(turn, rotations.from_vector(curl[:, None] * X)),
+                    keys.sole.toe * Y,
+                ),
+            )
+            outline = under[:, None] + np.stack([heel, 0.5 * heel, 0.0 * heel, toe], axis=1)
+            extra = surveyor.clearance(holds, swing, outline)
+            under, lift = under + extra[:, None] * Z, lift + extra
+        ball, rests = under + keys.height * normal, holds.places + keys.height * holds.normals
+        prints = np.stack([rests[swing.left], rests[swing.next]], axis=1) - ball[:, None]
+        arrays = (
+            ball,
+            turn,
+            contacts.weight(swing.apart),
+            lift,
+            prints,
+            0.0 * prints,
+            swing.progress,
+        )
+        return Feet(*(array[:, None] for array in arrays)), curl
+
+    def ankle(self, foot: Feet) -> Floats:
+        return foot.ball[:, 0] + rotations.rotate(foot.rotation[:, 0], self.keys.ankle)
+
+    def moved(self, foot: Feet, offset: Floats) -> Feet:
+        return replace(
+            foot,
+            ball=foot.ball + offset[:, None],
+            footprints=foot.footprints - offset[:, None, None],
+        )
+
+    def _rolled(self) -> Floats:
+        """The foot's turn as posed, but as in the pass pose for the middle of each stance."""
+        through = ((self.phase - MID_STANCE + 0.5) % 1 - 0.5) / (0.5 * self._pace.contact)
+        is_flat = smoothstep(through, -1.15, -0.55) * (1.0 - smoothstep(through, -0.1, 1.1))
+        weights = self._weights + (self._planted - self._weights) * is_flat[:, None]
+        return unit(weighted(weights, self.keys.turn))
+
+    def _as_posed(self) -> Floats:
+        """How far the foot follows the poses, which were made for a full stride straight ahead."""
+        way = unit(self.holds.places[self.swing.next, :2] - self.holds.places[self.swing.left, :2])
+        ahead = np.maximum(dot(way, forward_of(self._route.heading)[:, :2]), 0.0)
+        return self.swing.freedom(0.4, 0.04) * self._pace.fullness**2 * ahead**2
+
+
+def brace(route: Route, gravity: float, tempo: float, amount: float) -> Floats:
+    """In a turn a foot goes to the outside, so that its push passes through the body."""
+    push = rate(filters.blur(route.velocity, 0.16 * tempo * RATE), route.times)
+    right = forward_of(route.heading - np.pi / 2)
+    outward = -amount * dot(push, right) / max(gravity, 1e-6) * _under_way(route, tempo)
+    return right * (_MOST_BRACE * np.tanh(outward / _MOST_BRACE))[:, None]
+
+
+def _under_way(route: Route, tempo: float) -> Floats:
+    """Unlike the pace, which gets ready beforehand, this is 0 until the character really moves."""
+    return smoothstep(route.speed * tempo, 0.1, 0.9)
+
+
+def _eased(angle: Floats) -> Floats:
+    """The part above zero, without a corner."""
+    return angle * smoothstep(angle, 0.0, 0.1)

@@ -1,0 +1,109 @@
+"""Where a character is over time, and which way that makes it face. In plan space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import filters, matrices, splines
+from ..arrays import TINY, Flags, Floats, length, rate, resample
+from ..filters import RATE
+from . import paths
+from .space import forward_of, heading_of, unwound, yawed
+
+# Lengths are in leg lengths, and times in seconds at a person's tempo.
+_MARGIN = 2.0  # planned beyond each end, so that steps are already under way there
+_SIGHT = 0.15  # the direction of travel is that of a chord this far ahead and behind
+_TURN_BLUR = 0.11
+_LEAST_TELEPORT = 1.0
+_FASTEST = 25.0  # per second; a faster step is a teleport, unless its neighbors are as fast
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    times: Floats
+    places: Floats
+    heading: Floats  # radians to the left, without jumps
+
+    def __getitem__(self, rows: slice) -> "Route":
+        return Route(self.times[rows], self.places[rows], self.heading[rows])
+
+    def at(self, times: Floats) -> "Route":
+        places = resample(self.places, self.times, times)
+        return Route(times, places, np.interp(times, self.times, self.heading))
+
+    @cached_property
+    def velocity(self) -> Floats:
+        return rate(self.places, self.times)
+
+    @cached_property
+    def speed(self) -> Floats:
+        """Along the ground."""
+        return length(self.velocity[:, :2])
+
+    @cached_property
+    def distance(self) -> Floats:
+        return paths.marks(self.places[:, :2])
+
+    def frames(self) -> Floats:
+        return matrices.compose(self.places, yawed(self.heading))
+
+    def stretches(self) -> list[slice]:
+        """The samples between teleports."""
+        steps = length(np.diff(self.places, axis=0))
+        speeds = np.pad(steps / np.diff(self.times), 1)
+        usual = np.maximum(speeds[:-2], speeds[2:])
+        is_cut = is_teleport(steps, speeds[1:-1], usual)
+        edges = [0, *(np.flatnonzero(is_cut) + 1).tolist(), len(self.times)]
+        return [slice(*edges[i : i + 2]) for i in range(len(edges) - 1)]
+
+    def on_clock(self, tempo: float) -> "Route":
+        """On the fine clock, and carried on beyond its ends as it was going."""
+        ticks = filters.clock(self.times[0] - _MARGIN * tempo, self.times[-1] + _MARGIN * tempo)
+        inside = np.clip(ticks, *self.times[[0, -1]])
+        places = splines.cubic(self.times, self.places, _slopes(self.times, self.places), inside)
+        for end, side in ((0, -1.0), (-1, 1.0)):
+            places += self._onward(end, side, np.maximum(side * (ticks - self.times[end]), 0.0))
+        return Route(ticks, places, np.interp(ticks, self.times, self.heading))
+
+    def facing_travel(self, tempo: float, resting: float) -> "Route":
+        """For a route on the clock. It keeps the heading `resting` if it never goes anywhere."""
+        places, distance = self.places[:, :2], self.distance
+        chord = resample(places, distance, distance + _SIGHT)
+        chord -= resample(places, distance, distance - _SIGHT)
+        is_clear = length(chord) > 0.7 * _SIGHT
+        if not is_clear.any():
+            return Route(self.times, self.places, np.full(len(self.times), resting))
+        latest = np.maximum.accumulate(np.where(is_clear, np.arange(len(chord)), is_clear.argmax()))
+        heading = filters.blur(unwound(heading_of(chord[latest])), _TURN_BLUR * tempo * RATE)
+        return Route(self.times, self.places, heading)
+
+    def _onward(self, end: int, side: float, seconds: Floats) -> Floats:
+        """The way beyond one end, at the same speed and round the same bend."""
+        step = min(1 / 12, 0.5 * float(np.ptp(self.times)))
+        last, middle, first = self.at(self.times[end] - side * step * np.arange(3)).places
+        now, before = last - middle, middle - first
+        # A start or a stop is not continued backward.
+        speed = max(1.5 * length(now[:2]) - 0.5 * length(before[:2]), 0.0) / max(step, TINY)
+        turn = float(np.diff(unwound(heading_of(np.array([before, now]))))[0])
+        turn *= bool(abs(turn) < 0.3 and length(before[:2]) > 0.5 * length(now[:2]))
+        angles = turn * seconds / max(step, TINY)
+        chords = forward_of(heading_of(now) + 0.5 * (turn + angles))
+        chords *= np.sinc(angles / (2 * np.pi))[:, None]
+        chords[:, 2] = np.clip(now[2] / max(length(now[:2]), TINY), -1.0, 1.0)
+        return chords * (speed * seconds)[:, None]
+
+
+def is_teleport(steps: Floats, speeds: Floats, usual: Floats) -> Flags:
+    """`usual` is the speed of the steps next to each one."""
+    is_sudden = speeds > np.maximum(_FASTEST, 3.0 * usual)
+    return is_sudden & ((steps > _LEAST_TELEPORT) | (speeds > 8.0 * _FASTEST))
+
+
+def _slopes(times: Floats, places: Floats) -> Floats:
+    """They never carry the route past a stop or a corner."""
+    if len(times) < 2:
+        return np.zeros_like(places)
+    slopes, chords = rate(places, times), length(np.diff(places, axis=0)) / np.diff(times)
+    most = 3.0 * np.minimum(np.append(chords, np.inf), np.insert(chords, 0, np.inf))
+    return slopes * np.minimum(1.0, most / np.maximum(length(slopes), TINY))[:, None]

@@ -1,0 +1,79 @@
+"""The space that steps are planned in: the world's axes, with one leg length as the unit.
+
+A character's frame in it has X to the right, Y forward and Z up, and stands on the ground.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import matrices, rotations
+from ..arrays import Floats, unit
+from ..body import Body
+from ..world import Ground
+
+X, Y, Z = np.eye(3)
+HUMAN_LEG = 0.85  # meters from hip to ankle, at a height of 1.8
+
+
+@dataclass(frozen=True, eq=False)
+class PlanSpace:
+    leg: float  # scene units
+    factors: Floats  # to the world; X is negative for a mirrored object
+    inward: Floats  # the matrix from armature space to the character's frame
+    turn: Floats  # its rotation
+    tempo: float  # how much longer than a person it takes over things, as a pendulum would
+
+    @staticmethod
+    def of(body: Body, placement: Floats, meters_per_unit: float) -> "PlanSpace":
+        scale = float(matrices.uniform_scale_of(placement[0])) or 1.0
+        leg, turn = abs(scale) * body.size, rotations.inverse(body.rest_axes)
+        inward = matrices.compose(-rotations.rotate(turn, body.home), turn)
+        inward[:3] /= body.size
+        tempo = min(max(math.sqrt(leg * meters_per_unit / HUMAN_LEG), 0.2), 10.0)
+        return PlanSpace(leg, leg * np.array([np.sign(scale), 1, 1]), inward, turn, tempo)
+
+    def frames(self, placement: Floats, travel: Floats) -> Floats:
+        """The character's frames, from the armature-space matrices that carry it."""
+        shrink = np.diag([*(1.0 / self.factors), 1.0])
+        return shrink @ placement @ travel @ matrices.inverse(self.inward)
+
+    def travel(self, placement: Floats, frames: Floats) -> Floats:
+        """The reverse of `frames`."""
+        return self.to_armature(placement) @ frames @ self.inward
+
+    def to_armature(self, placement: Floats) -> Floats:
+        return matrices.inverse(placement) * [*self.factors, 1.0]
+
+    def cast(self, ground: Ground, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
+        """Distances, and normals that face the rays, for arrays of any shape."""
+        signs, (origins, directions) = (
+            self.factors / self.leg,
+            np.broadcast_arrays(origins, directions),
+        )
+        distances, normals = ground.cast(
+            origins.reshape(-1, 3) * self.factors, directions.reshape(-1, 3) * signs
+        )
+        normals = unit(normals * signs).reshape(origins.shape)
+        facing = -np.copysign(1.0, (normals * directions).sum(axis=-1, keepdims=True))
+        return distances.reshape(origins.shape[:-1]) / self.leg, normals * facing
+
+
+def yawed(heading: Floats) -> Floats:
+    """Rotations to the left, from facing along Y."""
+    return rotations.from_vector(heading[..., None] * Z)
+
+
+def heading_of(forward: Floats) -> Floats:
+    return np.arctan2(-forward[..., 0], forward[..., 1])
+
+
+def forward_of(heading: Floats) -> Floats:
+    return np.stack([-np.sin(heading), np.cos(heading), 0.0 * heading], axis=-1)
+
+
+def unwound(heading: Floats) -> Floats:
+    """Without jumps of a full turn. An exact about-face goes left, whatever the rounding."""
+    turns = (np.diff(heading) + np.pi - 0.01) % (2 * np.pi) - np.pi + 0.01
+    return np.concatenate([heading[:1], heading[:1] + np.cumsum(turns)])

@@ -1,0 +1,141 @@
+"""Operators for key poses, paths and targets."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+from ..addon.blender import characters, landmarks, pose_editing, pose_sets, stack
+from ..addon.blender.characters import Character
+from ..addon.blender.properties import transfer
+from ..addon.blender.properties.generated import enum_items
+from ..addon.errors import LissomError
+from ..addon.layers.schema import Refers
+from ..addon.motion.gait.key_poses import Gait, KeyPose
+from .base import ArmatureOperator, CharacterOperator, LayerOperator
+
+
+class LISSOM_OT_create_poses(ArmatureOperator):
+    """Write the thirteen starting poses as actions, fitted to this character, for you to edit"""
+
+    bl_idname = "lissom.create_poses"
+    bl_label = "Create Poses"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return "" if pose_sets.lacking(obj) else "The set has all thirteen poses."
+
+    def run(self, context: Any, obj: Character) -> None:
+        self.report({"INFO"}, f"Created {len(pose_sets.create(obj))} poses")
+
+
+class LISSOM_OT_rip_poses(ArmatureOperator):
+    """Take a gait's pass and reach from a cycle, with its speed and step length"""
+
+    bl_idname = "lissom.rip_poses"
+    bl_label = "Rip from Cycle"
+
+    action: StringProperty(name="Cycle", description="Take the poses from this action")
+    gait: EnumProperty(name="Gait", description="Replace this gait's poses", items=enum_items(Gait))
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop_search(self, "action", bpy.data, "actions")
+        layout.prop(self, "gait")
+
+    def run(self, context: Any, obj: Character) -> None:
+        action = bpy.data.actions.get(self.action)
+        if action is None:
+            raise LissomError(
+                f"There is no action '{self.action}'." if self.action else "Choose a cycle."
+            )
+        pose_sets.rip(obj, action, Gait[self.gait])
+
+
+class LISSOM_OT_add_pose_set(ArmatureOperator):
+    """Add a variant of the selected set. It inherits every pose until you edit one"""
+
+    bl_idname = "lissom.add_pose_set"
+    bl_label = "Add Variant"
+
+    def run(self, context: Any, obj: Character) -> None:
+        is_first = not characters.is_character(obj) or not obj.lissom.poses.sets
+        pose_sets.add(obj, "Base" if is_first else "Variant")
+
+
+class LISSOM_OT_remove_pose_set(CharacterOperator):
+    """Remove the selected set. Its actions stay in the file"""
+
+    bl_idname = "lissom.remove_pose_set"
+    bl_label = "Remove Set"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return super().obstacle(obj) or ("" if pose_sets.active(obj) else "There is no set.")
+
+    def run(self, context: Any, obj: Character) -> None:
+        pose_editing.finish(obj)
+        pose_sets.remove(obj)
+
+
+class LISSOM_OT_edit_pose(CharacterOperator):
+    """Show this pose on a double beside the character. Pose it, and the motion follows"""
+
+    bl_idname = "lissom.edit_pose"
+    bl_label = "Edit Pose"
+
+    pose: EnumProperty(
+        name="Pose", description="Edit this pose", items=enum_items(KeyPose), options={"HIDDEN"}
+    )
+
+    def run(self, context: Any, obj: Character) -> None:
+        pose_editing.start(obj, KeyPose[self.pose])
+
+
+class LISSOM_OT_finish_pose(CharacterOperator):
+    """Keep the pose as it is, and take the double away"""
+
+    bl_idname = "lissom.finish_pose"
+    bl_label = "Done Posing"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return super().obstacle(obj) or ("" if obj.lissom.double else "No pose is being edited.")
+
+    def run(self, context: Any, obj: Character) -> None:
+        pose_editing.finish(obj)
+
+
+class LISSOM_OT_add_landmark(LayerOperator):
+    """Add a new path, ledge or target in front of the character, and use it here"""
+
+    bl_idname = "lissom.add_landmark"
+    bl_label = "Add Object"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    path: StringProperty(
+        name="Path", description="Fill the active layer's setting at this data path"
+    )
+
+    def run(self, context: Any, obj: Character) -> None:
+        layer: Any = stack.active(obj)
+        for group, entry in transfer.fields(layer.settings):
+            if entry.about.refers is Refers.OBJECT and group.path_from_id(entry.name) == self.path:
+                landmarks.add(obj, group, entry.name)
+                return
+        raise LissomError(f"'{self.path}' is no setting of the active layer that takes an object.")
+
+
+CLASSES = (
+    LISSOM_OT_create_poses,
+    LISSOM_OT_rip_poses,
+    LISSOM_OT_add_pose_set,
+    LISSOM_OT_remove_pose_set,
+    LISSOM_OT_edit_pose,
+    LISSOM_OT_finish_pose,
+    LISSOM_OT_add_landmark,
+)

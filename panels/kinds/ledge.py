@@ -1,0 +1,19 @@
+"""The settings of a Ledge Shimmy layer."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from .. import widgets
+
+ICON = "VIEW_PAN"
+
+
+def draw(layout: UILayout, settings: Any) -> None:
+    widgets.landmark(layout, settings, "ledge")
+    widgets.properties(layout, settings, "step", "sway", *(["grip"] if settings.ledge else []))
+    layout.operator("lissom.edit_pose", text="Edit Hang Pose", icon="GREASEPENCIL").pose = "HANG"
+
+
+def draw_advanced(layout: UILayout, settings: Any) -> None:
+    """It has few enough settings to show them all."""
