@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
 import comparisons
 import numpy as np
 from timing import Figure
@@ -48,7 +49,7 @@ def _drag(obj: Any) -> None:
     obj.lissom.layers[0].modifier.output_scale *= 0.99
 
 
-def _runner(frames: int) -> Any:
+def standing(frames: int) -> Any:
     scene = comparisons.new_scene(frames)
     parents = {bone.parent for bone in anatomy.BONES}
     tips = [
@@ -60,7 +61,12 @@ def _runner(frames: int) -> Any:
     ]
     obj = mannequin.add_armature(scene, "Runner", [*anatomy.BONES, *tips][:BONES])
     lissom.set_up_character(obj)
-    phase = np.arange(frames) / (run.CYCLE_SECONDS * scene.render.fps)
+    return obj
+
+
+def _runner(frames: int) -> Any:
+    obj = standing(frames)
+    phase = np.arange(frames) / (run.CYCLE_SECONDS * bpy.context.scene.render.fps)
     action = mannequin.key_run(obj, "Run", phase, phase * run.STRIDE, 0 * phase)
     # The run holds many channels still, and captured motion holds none.
     chance = np.random.default_rng(1)

@@ -5,11 +5,12 @@ import sys
 
 import bpy
 import landing
+import locomotion
 import springs
 
 import lissom
 
-SUITES = {"landing": landing, "springs": springs}
+SUITES = {"landing": landing, "springs": springs, "locomotion": locomotion}
 
 if __name__ == "__main__":
     lissom.register()

@@ -137,6 +137,18 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
     assert float(out.read_text().split("Frame Time:")[1].split()[0]) == pytest.approx(1 / 120, 1e-3)
 
 
+@pytest.mark.slow
+def test_the_locomotion_sample_solves_as_it_was_saved():
+    obj, frames = scenes.open_file(SAMPLE.with_name("locomotion.blend")), range(1, 631, 7)
+    saved = play(obj, frames)
+    lissom.refresh()
+    assert problems.of(obj) == []
+    assert measure.centimetres(play(obj, frames), saved) < 0.1
+    assert {"stride", "lean", "jump", "flip", "look", "reach", "ledge"} < {
+        layer.kind for layer in obj.lissom.layers
+    }
+
+
 def test_the_springs_sample_solves_as_it_was_saved():
     scenes.open_file(SAMPLE.with_name("springs.blend"))
     cast, frames = [bpy.data.objects[name] for name in ("Mannequin", "Partner")], range(1, 96, 4)

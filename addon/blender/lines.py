@@ -41,7 +41,9 @@ def add(scene: Any, name: str, points: Sequence[Sequence[float]]) -> Any:
     spline = curve.splines.new("BEZIER")
     spline.bezier_points.add(len(points) - 1)
     for point, place in zip(spline.bezier_points, points, strict=True):
-        point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
+        point.co = point.handle_left = point.handle_right = place
+    for point in spline.bezier_points:
+        point.handle_left_type = point.handle_right_type = "AUTO"
     obj = bpy.data.objects.new(name, curve)
     scene.collection.objects.link(obj)
     return obj

@@ -46,11 +46,11 @@ def write(obj: Character, given: Input, pose: Pose, names: Sequence[str]) -> lis
 
 
 def tracks(obj: Character, channels: Channels, *, sparse: bool) -> Iterator[Track]:
-    """With `sparse`, channels at rest are left out, but for the hips'."""
+    """With `sparse`, channels at rest are left out, but for the first bone's."""
     rest = channels.at_rest().values
     for row, (bone, mode) in enumerate(zip(obj.data.bones.keys(), channels.modes, strict=True)):
         for channel in ("location", action_writer.rotation_property(mode), "scale"):
             values = channels.values[channel][[row]]
             is_posed = np.abs(values - rest[channel][row]).max() > 1e-6
-            if is_posed or not sparse or bone == obj.lissom.markup.hips:
+            if is_posed or not sparse or row == 0:
                 yield from action_writer.bone_tracks(bone, channel, _FRAMES, values)

@@ -48,7 +48,7 @@ def ends_early(obj: Character, scene: Any) -> bool:
     if not curves or curves[0].modifiers:
         return False
     layers = obj.lissom.layers if characters.is_character(obj) else ()
-    is_looped = any(layer.kind == "spring_keys" for layer in layers) or any(
+    is_looped = any(layer.kind in ("spring_keys", "stride") for layer in layers) or any(
         layer.kind == "clip" and layer.clip.own_action for layer in layers
     )
     start, end = action.curve_frame_range

@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 
 from ..motion import footing, mass, matrices, posing, rotations
-from ..motion.arrays import Flags, Floats, cross, length, lerp, resample, smoothstep, unit
+from ..motion.arrays import (
+    Flags,
+    Floats,
+    cross,
+    dot,
+    flatten,
+    length,
+    lerp,
+    resample,
+    smoothstep,
+    unit,
+)
 from ..motion.gait.route import is_teleport
 from ..motion.gait.space import PlanSpace, Z, forward_of, heading_of, unwound
 from ..motion.markup import Role
@@ -27,6 +38,8 @@ _NEAR_HOLD = 1.0  # seconds, and as many again to let go
 _MOST_TWIST = np.radians([30, 40, 65])  # of the hips, torso and head, against the feet
 _HEAD_LEAD = 0.25  # of the turn time
 _LEVEL_HEAD = 0.5  # the share of the tilt that the neck takes back
+_SPLAY = 0.55  # the tangent of how far from upright a planted leg gets
+_ROUNDING = 0.002
 # The columns of the signals that the springs follow.
 _VELOCITY, _HEADINGS, _NEARNESS = slice(0, 2), slice(2, 4), 4
 
@@ -259,12 +272,8 @@ class _LeanSolver(Solver):
         posing.bend(skeleton, pose, spine, torso - hips)
         turn = rotations.multiply(rotations.from_vector(tilt), rotations.from_vector(hips))
         motion = posing.about(center, turn)
-        # A tilted body stands lower, which also leaves the legs their reach.
         grounded = 1.0 - block.stepping.aloft
-        motion[:, :3, 3] -= (
-            up
-            * (0.6 * body.size * (1.0 - np.cos(length(tilt))) * grounded * bool(body.legs))[:, None]
-        )
+        motion[:, :3, 3] -= up * (self._sinking(block, motion, up) * grounded)[:, None]
         posing.move(skeleton, pose, body.hips, motion)
         if not body.legs:
             return replace(block, pose=pose)
@@ -272,6 +281,20 @@ class _LeanSolver(Solver):
         return replace(
             block, pose=pose, feet=footing.hold(body, pose, block.feet, shares, block.travel)
         )
+
+    def _sinking(self, block: Block, motion: Floats, up: Floats) -> Floats:
+        """Enough for no leg to need more length, wherever it is in its step. Lowering the hips
+        only when one does would jolt them at every footfall.
+        """
+        if not self._body.legs:
+            return np.zeros(len(block))
+        sockets = self._body.skeleton.points(
+            block.pose, [(leg.upper, np.zeros(3)) for leg in self._body.legs]
+        )
+        moved = matrices.apply_to_points(motion[:, None], sockets) - sockets
+        rise, rounding = dot(moved, up[:, None]), _ROUNDING * self._body.size
+        needs = np.abs(rise).max(axis=1) + _SPLAY * length(flatten(moved, up[:, None])).max(axis=1)
+        return np.hypot(needs, rounding) - rounding
 
 
 def _held(values: Floats, is_valid: Flags, last: Floats) -> Floats:

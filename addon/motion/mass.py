@@ -10,11 +10,14 @@ from .body import Body, Limb
 from .markup import Role
 from .pose import Pose
 
-# Rounded from Dempster's table for the human body.
-_PELVIS = 0.142
-_CHAINS = {Role.SPINE: 0.355, Role.NECK: 0.012, Role.HEAD: 0.069, Role.TAIL: 0.02}
-_LIMBS = {Role.ARM: (0.028, 0.016, 0.006), Role.LEG: (0.1, 0.0465, 0.0145)}
-_ALONG_LIMB = 0.43  # a limb's segment is heavier toward the trunk
+# Rounded from de Leva's measurements of living people (1996).
+_PELVIS = 0.112
+_CHAINS = {Role.SPINE: 0.323, Role.NECK: 0.01, Role.HEAD: 0.06, Role.TAIL: 0.02}
+# Each segment's share, and how far along it its own center lies.
+_LIMBS = {
+    Role.ARM: ((0.027, 0.58), (0.016, 0.46), (0.006, 0.79)),
+    Role.LEG: ((0.142, 0.41), (0.043, 0.44), (0.014, 0.44)),
+}
 
 
 def center(body: Body, pose: Pose) -> Floats:
@@ -33,12 +36,14 @@ def _segments(body: Body) -> tuple[list[tuple[int, Floats]], Floats]:
         inward = matrices.inverse(skeleton.rest_matrices[joint])
         return matrices.apply_to_points(inward, skeleton.heads[onward])
 
-    marks, weights = [(body.hips, np.zeros(3))], [_PELVIS]
+    waist = next(iter(body.joints(Role.SPINE)), body.hips)
+    marks, weights = [(body.hips, 0.5 * toward(body.hips, waist))], [_PELVIS]
     for span in body.spans:
         if isinstance(span, Limb):
             joints, onward = (span.upper, span.lower, span.tip), (span.lower, span.tip, span.tip)
-            marks += [(j, _ALONG_LIMB * toward(j, o)) for j, o in zip(joints, onward, strict=True)]
-            weights += _LIMBS[span.role]
+            for joint, end, (weight, along) in zip(joints, onward, _LIMBS[span.role], strict=True):
+                marks.append((joint, along * toward(joint, end)))
+                weights.append(weight)
         elif span.role in _CHAINS:
             onward = (*span.joints[1:], span.joints[-1])
             reaches = np.array([toward(*pair) for pair in zip(span.joints, onward, strict=True)])

@@ -4,6 +4,8 @@ from typing import Any
 
 from bpy.types import UILayout
 
+from ...addon.blender import characters, live
+from ...addon.blender.characters import Character
 from ...addon.layers.stride.settings import PACES
 from .. import widgets
 from ..base import RowList
@@ -27,6 +29,7 @@ def draw(layout: UILayout, settings: Any) -> None:
         widgets.parameter_value(layout, travel, "speed", "Speed")
     widgets.parameter_value(layout, settings, "crouch", "Crouch")
     widgets.properties(layout, settings, "ground", "facing")
+    _cycle_length(layout, settings.id_data)
     for gait, name in PACES.items():
         if body := widgets.section(layout, name, gait.value):
             pace = getattr(settings, name)
@@ -46,6 +49,15 @@ def draw_advanced(layout: UILayout, settings: Any) -> None:
     widgets.properties(layout, settings, "loop", "balance")
     if settings.ground:
         layout.prop(settings, "reach", text="Search")
+
+
+def _cycle_length(layout: UILayout, obj: Character) -> None:
+    scene, wheel = characters.scene_of(obj), live.status(obj).wheel
+    fps = characters.fps_of(scene)
+    period = wheel and wheel.period(scene.frame_current / fps)
+    layout.label(
+        text=f"One cycle: {period * fps:.1f} frames" if period else "Standing", icon="TIME"
+    )
 
 
 CLASSES = (LISSOM_UL_leg_phases,)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import LissomError
 from ...motion import footing, matrices, posing, rotations, travel
-from ...motion.arrays import Floats, resample
+from ...motion.arrays import Floats, lerp, resample, smoothstep
 from ...motion.feet import Feet
 from ...motion.footing import Stance
 from ...motion.gait import cycle
@@ -15,7 +15,7 @@ from ...motion.gait.cycle import Cycle, Mixer
 from ...motion.gait.footholds import Surveyor
 from ...motion.gait.key_poses import Gait, KeyPose
 from ...motion.gait.legs import LegKeys
-from ...motion.gait.plan import STRAIGHTEST, Plan, Planner
+from ...motion.gait.plan import Plan, Planner
 from ...motion.gait.space import HUMAN_LEG, PlanSpace
 from ...motion.gait.walls import Walls
 from ...motion.markup import Role, Side
@@ -26,6 +26,7 @@ from ..kind import Context, Solver, Start
 from ..travel import Journey
 from .settings import Facing, Pattern, StrideSettings
 
+_SOFTNESS = 0.003  # the plan has eased the legs already
 _UPRIGHT_ON_WALL = 0.8  # the share of its bank that the trunk bends back
 
 
@@ -60,6 +61,12 @@ class StrideSolver(Solver):
         self._stills = [context.key_pose(role) for role in (KeyPose.STAND, KeyPose.CROUCH)]
         self._cycles = [self._cycle(gait) for gait in Gait]
         self._offsets = self._leg_offsets()
+        clips = [context.clip(name) for name in settings.actions()]
+        self.warnings = [
+            f"'{c.name}' does not end as it starts, so it hitches once a cycle."
+            for c in clips
+            if not c.is_cycle
+        ]
 
     def start(self, whole: Block) -> Work[Start]:
         settings, around = self._settings, self._context.surroundings
@@ -104,8 +111,11 @@ class StrideSolver(Solver):
         posing.move(skeleton, pose, body.hips, matrices.inverse(path) @ walk.carriage[rows])
         pose = travel.carry(body, pose, path)
         forward = matrices.apply_to_vectors(walk.carriage[rows], body.forward)
-        footing.plant(body, pose, Stance.of(body, pose), feet, forward, 1.0 - STRAIGHTEST)
+        footing.plant(body, pose, Stance.of(body, pose), feet, forward, _SOFTNESS)
         self._curl_toes(pose, walk.curl[rows])
+        # The layers above must not pull the hips down after a foot that is in the air.
+        in_air = smoothstep(np.minimum(feet.swing, 1.0 - feet.swing), 0.0, 0.03)
+        feet = replace(feet, ball=lerp(feet.ball, body.balls(pose), in_air[..., None]))
         ones = np.ones(len(block))
         stepping = Stepping(
             walk.phases[rows, 0],

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import LissomError
 from .. import matrices, posing, rotations, splines
-from ..arrays import Floats, flatten, length, runs
+from ..arrays import TINY, Floats, flatten, length
 from ..body import Body
 from ..clip import Clip
 from ..markup import Side
@@ -16,6 +16,7 @@ from ..pose import Pose
 
 MID_STANCE = 0.25  # the phase of the pass pose; the reach is at 0
 _CLIP_KEYS = 24
+_LONGEST_STANCE = 0.88  # leg lengths that a body travels over one planted foot
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +54,26 @@ def leveled(body: Body, keys: Pose) -> Pose:
 
 def from_clip(body: Body, clip: Clip) -> Cycle:
     """A clip that travels or stays in place, with one cycle or several."""
-    if not clip.is_cycle:
-        raise LissomError(f"'{clip.name}' does not end as it starts, so it is no cycle.")
     fine = np.linspace(0.0, clip.duration, 240, endpoint=False)
-    feet, lead = clip.feet.resample(clip.times, fine), _leading_leg(body)
-    is_down = feet.contact > 0.97
-    laps = _laps(feet.ball[:, lead] @ body.forward)
-    velocity = np.gradient(feet.ball, fine, axis=0)[is_down]
-    speed = -float(np.median(velocity @ body.forward)) / body.size if len(velocity) else 0.0
-    if speed < 0.1 or not all(len(runs(down)) for down in (*is_down.T, *~is_down.T)):
+    balls, lead = body.balls(clip.pose.resample(clip.times, fine)) / body.size, _leading_leg(body)
+    ahead, lift = balls @ body.forward, balls @ body.up - (balls @ body.up).min(axis=0)
+    # Stylized cycles skim the floor, so a foot counts as down while it is low and going back.
+    backward = -np.gradient(ahead, axis=0) * len(fine) / max(clip.duration, TINY)
+    is_low = (lift < np.clip(0.3 * lift.max(axis=0), 0.02, 0.07)) & (backward > 0.1)
+    if not is_low.any(axis=0).all():
         raise LissomError(f"'{clip.name}' has no steps that go forward.")
+    speed, laps = float(np.median(backward[is_low])), _laps(ahead[:, lead])
+    is_down = is_low & (backward > 0.35 * np.nanmedian(np.where(is_low, backward, np.nan), axis=0))
     gone = flatten(clip.travel.position[-1] - clip.travel.position[0], body.up) / body.size
     if length(gone) > 0.5 * speed * clip.duration:
         speed = float(length(gone)) / clip.duration
     period = clip.duration / laps
     middles = np.angle(np.exp(2j * np.pi * fine / period) @ is_down) / (2 * np.pi)
     phases = np.arange(_CLIP_KEYS) / _CLIP_KEYS + middles[lead] - MID_STANCE
-    keys = clip.pose.resample(clip.times, phases * period % clip.duration)
-    contact = float(np.clip(is_down.mean(), 0.1, 0.8))
+    keys = clip.pose.resample(clip.times, phases % 1 * period)
+    contact = float(
+        np.clip(min((backward > 0).mean(), _LONGEST_STANCE / (speed * period)), 0.1, 0.8)
+    )
     return Cycle(keys, (middles - middles[lead]) % 1, speed, speed * period, contact, 0.0)
 
 

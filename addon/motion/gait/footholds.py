@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import filters
-from ..arrays import Floats, dot, length, resample, unit
+from ..arrays import Floats, dot, length, resample, smoothstep, unit
 from ..filters import RATE
 from ..world import Ground
 from .route import Route
@@ -17,6 +17,7 @@ _SPACING = 0.04  # of the rays along a foot or a swing
 _SURVEY = 0.2  # of those along the route
 _MOST_SHIFT = 5  # rays, from where the stride would put a foot
 _STEEPEST = np.cos(np.radians(50))
+_SPARE = 0.02  # over an edge
 _MOST_STOREYS = 6
 _HEADROOM = 100.0
 
@@ -106,8 +107,12 @@ class Surveyor:
         heights = np.where(is_edge, np.maximum(near, far), near + (far - near) * (along % 1))
         needed[rows] = (heights - outline[rows, :, 2]).max(axis=1)
         needed = np.maximum(needed, 0.0)
-        needed += 0.03 * np.minimum(needed / 0.02, 1.0) ** 2
-        return filters.envelope(needed, 0.07 * self.space.tempo * RATE) * swing.freedom(0.12)
+        needed += _SPARE * smoothstep(needed, 0.0, 0.04)
+        # It fades toward both holds, so what is needed near them is asked for that much more.
+        fade = swing.freedom(0.3)
+        return (
+            filters.envelope(needed / np.maximum(fade, 0.25), 0.05 * self.space.tempo * RATE) * fade
+        )
 
     def _feel(self, points: Floats) -> tuple[Floats, Floats]:
         """Heights and normals. Where there is no ground, the points' own heights stand in."""

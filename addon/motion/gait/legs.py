@@ -15,11 +15,13 @@ from .cycle import MID_STANCE, Mixer, weighted
 from .footholds import Footholds, Sole, Surveyor
 from .pace import Pace
 from .route import Route
-from .space import PlanSpace, X, Y, Z, forward_of, yawed
+from .space import PlanSpace, Y, Z, forward_of, yawed
 from .steps import Steps
 
 # Lengths are in leg lengths.
 _LEAST_LIFT = 0.035
+UPHILL = 0.3  # on a rise of 1 in 1
+_LOWERING = 6.0  # how much less the feet are lifted on a slope, where the knees are high already
 _MOST_BRACE = 0.22
 
 
@@ -99,6 +101,8 @@ class Leg:
         home = lerp(
             still, weighted(self._planted, keys.ball), _under_way(route, tempo)[:, None]
         ) * [1, 1, 0]
+        # On a slope the feet go uphill, since a leg can bend more than it can stretch.
+        home[:, 1] += UPHILL * pace.grade
         spots = route.places + rotations.rotate(yawed(route.heading), home) + brace
         steps = Steps.of(route.times, self.phase, pace.contact)
         marks = np.column_stack([spots, 0.25 * route.heading])
@@ -106,53 +110,31 @@ class Leg:
         self.swing = self.steps.at(route.times)
         places = resample(spots, route.times, self.steps.holds)
         heading = np.interp(self.steps.holds, route.times, route.heading)
+        places[:, 2] += np.interp(self.steps.holds, route.times, pace.grade * home[:, 1])
         self.holds = Footholds(places, heading, np.tile(Z, (len(places), 1)), 0.0 * heading)
 
     def foot(self, frames: Floats, surveyor: Surveyor | None) -> tuple[Feet, Floats]:
         """The foot, as that of a body with one leg, and the radians that its toes bend up."""
         keys, swing, holds = self.keys, self.swing, self.holds
         normal = unit(swing.between(holds.normals))
-        facing = rotations.multiply(
-            rotations.between(Z, normal), yawed(swing.between(holds.heading))
-        )
         posed, turn = weighted(self._weights, keys.ball), self._rolled()
-        lift = np.hypot(np.maximum(posed[:, 2] - keys.height, 0.0), _LEAST_LIFT) * swing.freedom(
-            0.22
-        )
-        # With the toes up, the foot rests on its heel.
-        rise = rotations.rotate(turn, Y)[:, 2]
-        sunk = np.maximum(keys.sole.heel * rise, 0.0)
-        lift = np.hypot(lift, sunk * smoothstep(sunk, 0.0, 0.01))
-        ground = swing.between(holds.places)
+        toes_up, top = (rotations.rotate(turn, axis)[:, 2] for axis in (Y, Z))
+        lift = _eased(posed[:, 2] - keys.height, 0.02) / (1.0 + _LOWERING * self._pace.grade**2)
+        lift = np.hypot(lift, _LEAST_LIFT) * swing.freedom(0.22)
+        lift = np.hypot(lift, _eased(keys.sole.heel * toes_up, 0.01))  # resting on the heel
+        curl = _eased(np.arctan2(-toes_up, top), 0.1)
+        curl *= 1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe)
         free = matrices.apply_to_points(frames, posed * [1, 1, 0])
-        ground += flatten(free - ground, normal) * self._as_posed()[:, None]
-        under = ground + lift[:, None] * normal
-        curl = _eased(np.arctan2(-rise, rotations.rotate(turn, Z)[:, 2])) * (
-            1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe)
-        )
-        turn = rotations.multiply(facing, turn)
+        under = self._over_ground(free, normal) + lift[:, None] * normal
+        turn = rotations.multiply(yawed(swing.between(holds.heading)), turn)
+        turn = rotations.multiply(rotations.between(Z, normal), turn)
         if surveyor:
-            heel, toe = (
-                rotations.rotate(turn, -keys.sole.heel * Y),
-                rotations.rotate(
-                    rotations.multiply(turn, rotations.from_vector(curl[:, None] * X)),
-                    keys.sole.toe * Y,
-                ),
-            )
-            outline = under[:, None] + np.stack([heel, 0.5 * heel, 0.0 * heel, toe], axis=1)
-            extra = surveyor.clearance(holds, swing, outline)
+            extra = surveyor.clearance(holds, swing, self._outline(under, turn, curl))
             under, lift = under + extra[:, None] * Z, lift + extra
         ball, rests = under + keys.height * normal, holds.places + keys.height * holds.normals
         prints = np.stack([rests[swing.left], rests[swing.next]], axis=1) - ball[:, None]
-        arrays = (
-            ball,
-            turn,
-            contacts.weight(swing.apart),
-            lift,
-            prints,
-            0.0 * prints,
-            swing.progress,
-        )
+        contact, no_slip = contacts.weight(swing.apart), 0.0 * prints
+        arrays = (ball, turn, contact, lift, prints, no_slip, swing.progress)
         return Feet(*(array[:, None] for array in arrays)), curl
 
     def ankle(self, foot: Feet) -> Floats:
@@ -165,10 +147,35 @@ class Leg:
             footprints=foot.footprints - offset[:, None, None],
         )
 
+    def _over_ground(self, free: Floats, normal: Floats) -> Floats:
+        """The way from hold to hold before any lift, drawn toward where the poses have it."""
+        swing, holds = self.swing, self.holds
+        way = swing.between(holds.places)
+        # The poses move it within the plane of the step, which on stairs is not that of a tread.
+        slope = unit(flatten(normal, unit(holds.places[swing.next] - holds.places[swing.left])))
+        above = dot(free - way, slope) / np.maximum(dot(normal, slope), 0.5)
+        way += (free - way - above[:, None] * normal) * self._as_posed()[:, None]
+        # It stays above the tread that it leaves for a while, and comes onto the next from above.
+        for hold, gone in ((swing.left, swing.progress), (swing.next, 1.0 - swing.progress)):
+            below = _eased(dot(holds.places[hold] - way, holds.normals[hold]), 0.004)
+            way += holds.normals[hold] * (below * (1.0 - smoothstep(gone, 0.12, 0.5)))[:, None]
+        return way
+
+    def _outline(self, under: Floats, turn: Floats, curl: Floats) -> Floats:
+        """Points under the heel, the arch, the ball and the tip of the toes."""
+        sole = self.keys.sole
+        heel = rotations.rotate(turn, -sole.heel * Y)
+        toe = rotations.rotate(
+            turn, sole.toe * (np.outer(np.cos(curl), Y) + np.outer(np.sin(curl), Z))
+        )
+        return under[:, None] + np.stack([heel, 0.5 * heel, 0.0 * heel, toe], axis=1)
+
     def _rolled(self) -> Floats:
         """The foot's turn as posed, but as in the pass pose for the middle of each stance."""
-        through = ((self.phase - MID_STANCE + 0.5) % 1 - 0.5) / (0.5 * self._pace.contact)
-        is_flat = smoothstep(through, -1.15, -0.55) * (1.0 - smoothstep(through, -0.1, 1.1))
+        past, half = (self.phase - MID_STANCE + 0.5) % 1 - 0.5, 0.5 * self._pace.contact
+        # A short stance leaves no time to roll down from the heel, so the foot arrives flat.
+        is_flat = smoothstep(past, np.minimum(-1.15 * half, -0.3), -0.55 * half)
+        is_flat *= 1.0 - smoothstep(past, -0.1 * half, np.maximum(1.1 * half, 0.17))
         weights = self._weights + (self._planted - self._weights) * is_flat[:, None]
         return unit(weighted(weights, self.keys.turn))
 
@@ -192,6 +199,6 @@ def _under_way(route: Route, tempo: float) -> Floats:
     return smoothstep(route.speed * tempo, 0.1, 0.9)
 
 
-def _eased(angle: Floats) -> Floats:
+def _eased(values: Floats, width: float) -> Floats:
     """The part above zero, without a corner."""
-    return angle * smoothstep(angle, 0.0, 0.1)
+    return values * smoothstep(values, 0.0, width)

@@ -19,8 +19,10 @@ from .space import PlanSpace, X, Y, Z, yawed
 from .walls import Walls
 
 # Lengths are in leg lengths, and times in seconds at a person's tempo.
-STRAIGHTEST = 0.992  # of a leg's length; the hips come down before a planted leg gets longer
-_SWING_SOFTNESS = 0.05
+# Shares of a leg's length, in a walk and in a run. The hips come down before a planted leg
+# passes the first, and a swinging one eases toward the second.
+_STRAIGHTEST, _LONGEST = (0.991, 0.965), (0.997, 0.985)
+_SWING_SOFTNESS = 0.04
 _MOST_DROP = 0.4
 _LEVEL_BLUR = 0.14
 _DROP_HOLD = 0.42  # longer than half of any step, so that a steady gait keeps one height
@@ -66,16 +68,18 @@ class Planner:
         ]
         for leg in limbs:
             self._find_holds(leg, route, wheel)
-        carriage, bank = self._carriage(route, limbs)
+        carriage, bank = self._carriage(route, limbs, wheel.grade)
         feet, curls = zip(*(leg.foot(carriage, self.surveyor) for leg in limbs), strict=True)
         carriage[:, 2, 3] += wheel.heights(self.gravity)
         weights = self.mixer.weights(wheel.shares, wheel.phase)
         hips = [matrices.apply_to_points(carriage, weighted(weights, k.hip)) for k in self.keys]
-        drop = np.max([_drop(*own) for own in zip(limbs, feet, hips, strict=True)], axis=0)
+        drop = np.max(
+            [_drop(*own, wheel.running) for own in zip(limbs, feet, hips, strict=True)], axis=0
+        )
         drop = filters.envelope(drop, _DROP_HOLD * tempo * RATE)
         carriage[:, 2, 3] -= drop
         feet = [
-            _within_reach(leg, foot, hip - drop[:, None] * Z)
+            _within_reach(leg, foot, hip - drop[:, None] * Z, wheel.running)
             for leg, foot, hip in zip(limbs, feet, hips, strict=True)
         ]
         arrays = zip(*(foot.arrays for foot in feet), strict=True)
@@ -94,7 +98,7 @@ class Planner:
             is_running = resample(wheel.running, route.times, moments) > 0.5
             leg.holds = self.walls.mount(leg.holds, route.at(moments), is_running, self._hip_height)
 
-    def _carriage(self, route: Route, limbs: Sequence[Leg]) -> tuple[Floats, Floats]:
+    def _carriage(self, route: Route, limbs: Sequence[Leg], grade: Floats) -> tuple[Floats, Floats]:
         """Frames at the level of the feet: pitched if some are far ahead, and banked at a wall."""
         width = _LEVEL_BLUR * self.space.tempo * RATE
         levels, banks = (
@@ -112,6 +116,7 @@ class Planner:
         pitch = np.arcsin(np.clip(levels @ spread / max(spread @ spread, 1e-9), -0.7, 0.7))
         hips = self._hip_height
         level = levels.mean(axis=1) - ahead.mean() * np.sin(pitch) - hips * (1.0 - np.cos(bank))
+        level -= legs.UPHILL * grade**2
         frames = matrices.compose(
             np.column_stack([route.places[:, :2], level]), yawed(route.heading)
         )
@@ -127,18 +132,24 @@ def _grade(route: Route, tempo: float) -> Floats:
     return np.clip(climb / np.hypot(filters.blur(route.speed, width), 0.2 / tempo), -1.0, 1.0)
 
 
-def _drop(leg: Leg, foot: Feet, hip: Floats) -> Floats:
+def _drop(leg: Leg, foot: Feet, hip: Floats, running: Floats) -> Floats:
     """How far the hips must come down for the leg to reach while its foot is down."""
-    keys = leg.keys
-    standing = length(keys.hip[0] - keys.ball[0] - keys.ankle)
-    easy = np.maximum(STRAIGHTEST * keys.length, standing * (1.0 + 1e-6))
-    drop = np.minimum(footing.drop_within(hip - leg.ankle(foot), easy, Z), _MOST_DROP)
-    return drop * (1.0 - leg.swing.freedom(0.12, 0.03))
+    drop = footing.drop_within(hip - leg.ankle(foot), _length(leg, _STRAIGHTEST, running), Z)
+    return 1.04 * np.minimum(drop, _MOST_DROP) * (1.0 - leg.swing.freedom(0.12, 0.03))
 
 
-def _within_reach(leg: Leg, foot: Feet, hip: Floats) -> Feet:
+def _within_reach(leg: Leg, foot: Feet, hip: Floats, running: Floats) -> Feet:
     """A foot in the air comes in before its knee would snap straight."""
-    offset, longest = leg.ankle(foot) - hip, np.array(STRAIGHTEST * leg.keys.length)
-    wanted = length(offset)
-    excess = wanted - ik.soften(wanted, 0.0 * wanted, longest, _SWING_SOFTNESS)
-    return leg.moved(foot, -unit(offset) * (excess * leg.swing.freedom(0.16, 0.03))[:, None])
+    offset, swing = leg.ankle(foot) - hip, leg.swing
+    start = _length(leg, _STRAIGHTEST, running) - _SWING_SOFTNESS * swing.freedom(0.35)
+    excess = length(offset) - ik.soften(length(offset), start, _length(leg, _LONGEST, running), 1.0)
+    return leg.moved(foot, -unit(offset) * (excess * swing.freedom(0.04))[:, None])
+
+
+def _length(leg: Leg, shares: tuple[float, float], running: Floats) -> Floats:
+    """Never less than in the standing pose, which must show as it was posed."""
+    keys = leg.keys
+    walking = max(
+        shares[0] * keys.length, float(length(keys.hip[0] - keys.ball[0] - keys.ankle)) + 1e-6
+    )
+    return walking + (shares[1] * keys.length - walking) * running

@@ -1,0 +1,158 @@
+"""The Jump, and Flip and Roll layers."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+
+import lissom
+from lissom.addon.blender import problems, takes
+from lissom.addon.blender.demo import mannequin
+from lissom.addon.work import finish
+from support import measure, scenes, walking
+from support.bodies import center_of_mass
+from support.measure import places, play
+
+
+def jumper(speed=0.0, at=(21,), obj=None, **values):
+    obj = obj or scenes.standing()
+    walking.add_stride(obj, speed)
+    settings = lissom.add_layer(obj, "jump").jump
+    for name, value in values.items():
+        setattr(settings, name, value)
+    for frame in at:
+        lissom.add_trigger(obj, "jump", frame)
+    return obj
+
+
+def acceleration(obj, frames):
+    return 2 * 30**2 * np.polyfit(frames, center_of_mass(obj, frames), 2)[0]
+
+
+def frames_in_the_air(obj):
+    frames = np.arange(15, 75, 0.25)
+    lift = places(play(obj, frames, scenes.BALLS))[..., 2].min(axis=1) - walking.SOLE
+    return frames[lift > 0.002][[0, -1]]
+
+
+@pytest.mark.parametrize(
+    ("speed", "gravity", "flips"), [(0, 9.81, False), (4, 6, False), (4, 9.81, True)]
+)
+def test_the_center_of_mass_falls_at_the_scenes_gravity(speed, gravity, flips, scene):
+    scene.gravity.z = -gravity
+    obj = jumper(speed, arc="AIR_TIME", air_time=1.0)
+    bare = play(obj, walking.all_frames(), ["root"])
+    if flips:
+        lissom.add_preset(obj, "flip")
+        lissom.add_trigger(obj, "flip", 23)
+    assert acceleration(obj, range(21, 52)) == pytest.approx((0, 0, -gravity), abs=0.02 * gravity)
+    root = places(play(obj, walking.all_frames(), ["root"]))[:, 0]
+    assert root == pytest.approx(np.outer(np.arange(120) / 30, (0, -speed, 0)), abs=1e-4)
+    measure.assert_same(play(obj, walking.all_frames(), ["root"]), bare)
+
+
+@pytest.mark.parametrize("squash", [0, 0.3])
+@pytest.mark.parametrize(
+    ("values", "height", "seconds"),
+    [
+        ({"arc": "HEIGHT", "height": 1.2}, 1.2, math.sqrt(8 * 1.2 / 9.81)),
+        ({"arc": "AIR_TIME", "air_time": 0.8}, 9.81 * 0.8**2 / 8, 0.8),
+        ({"arc": "SHAPED", "height": 0.7, "air_time": 1.2}, 0.7, 1.2),
+    ],
+)
+def test_height_and_air_time_are_as_set_with_or_without_squash(
+    values, height, seconds, squash, scene
+):
+    obj = jumper(squash_time=squash, **values)
+    rise = center_of_mass(obj, range(1, 70))[:, 2]
+    assert rise.max() - rise[0] == pytest.approx(height, abs=0.015)
+    assert frames_in_the_air(obj) == pytest.approx([21, 21 + 30 * seconds], abs=0.5)
+    assert (rise[0] - rise[:21].min() > 0.1) == bool(squash)
+    assert walking.Footwork(obj).slide < 0.1
+
+
+def test_a_shaped_arc_hangs_longer_than_a_parabola(scene):
+    rise = center_of_mass(jumper(arc="SHAPED", height=1, air_time=1), range(21, 52))[:, 2]
+    assert np.mean(rise - rise[0] > 0.8) > 1.25 * math.sqrt(0.2)
+
+
+def test_the_pose_follows_the_vertical_speed(scene):
+    hands = places(play(jumper(arc="AIR_TIME", air_time=1), [27, 45], ["hand.L", "hand.R"]))
+    rising, falling = hands[:, 0, 0] - hands[:, 1, 0]
+    assert falling > rising + 0.3  # the arms spread on the way down
+
+
+def test_a_second_trigger_jumps_again_from_the_air(scene):
+    obj = jumper(at=(21, 31), arc="HEIGHT", height=0.6)
+    rise = center_of_mass(obj, range(21, 80))[:, 2]
+    assert rise.max() - rise[0] == pytest.approx(1.2, abs=0.02)
+    assert np.abs(np.diff(rise)).max() < 5 / 30
+    assert acceleration(obj, range(31, 55))[2] == pytest.approx(-9.81, rel=0.02)
+
+
+def test_it_lands_where_it_meets_the_ground(scene):
+    obj = jumper(3.0, arc="HEIGHT", height=1.0)
+    obj.lissom.layers[0].stride.ground = scenes.ground_from_profile(
+        [(-9, 0), (3, 0), (3, 0.6), (30, 0.6)]
+    )
+    assert acceleration(obj, range(21, 43))[2] == pytest.approx(-9.81, rel=0.02)
+    balls = places(play(obj, range(42, 70), scenes.BALLS))[..., 2]
+    assert balls.min() == pytest.approx(0.6 + walking.SOLE, abs=0.005)
+
+
+def test_the_landing_kicks_a_crouch_spring_and_lengthens_the_clip(scene):
+    obj = scenes.standing()
+    scenes.key(obj, "location", {1: (0, 0, 0), 20: (0, 0, 0)})
+    bpy.ops.lissom.add_preset(preset="walk_and_run")
+    obj.lissom.parameters["speed"].value = 0
+    scene.frame_set(11)
+    bpy.ops.lissom.add_preset(preset="jump")
+    assert [trigger.event for trigger in obj.animation_data.action.lissom.triggers] == ["jump"]
+    assert problems.of(obj) == []
+    hips = places(play(obj, range(1, 80), ["hips"]))[:, 0, 2]
+    assert hips[0] - hips[32:42].min() > 0.1
+    assert hips[-1] == pytest.approx(hips[0], abs=0.001)
+    assert walking.Footwork(obj).slide < 0.1
+    assert finish(takes.over_clip(obj, scene)).last > 32 + 18
+    scene.frame_set(60)
+    bpy.ops.lissom.add_preset(preset="jump")
+    assert len(obj.lissom.layers) == 5
+
+
+def test_a_parabola_needs_gravity(scene):
+    scene.use_gravity, obj = False, jumper()
+    lissom.refresh()
+    assert "gravity" in problems.of(obj)[0]
+
+
+@pytest.mark.parametrize("degrees", [0, 45, 90, 180, -90])
+def test_a_flip_goes_once_round_in_its_direction_and_ends_on_landing(degrees, scene):
+    obj = jumper(arc="AIR_TIME", air_time=1.0)
+    bare = play(obj, [20, 51, 60])
+    flip = lissom.add_layer(obj, "flip").flip
+    flip.direction_parameter = lissom.add_parameter(obj, "way", degrees).name
+    lissom.add_trigger(obj, "flip", 24)
+    measure.assert_same(play(obj, [20, 51, 60]), bare)
+    poses = play(obj, range(24, 52), ["hips", "head", "foot.L"])
+    way = np.array([-math.sin(math.radians(degrees)), -math.cos(math.radians(degrees)), 0])
+    spine = poses[:, 0, :3, 1]
+    turned = np.degrees(np.unwrap(np.arctan2(spine @ way, spine[:, 2])))
+    assert turned[-1] - turned[0] == pytest.approx(360, abs=8)
+    extent = np.linalg.norm(places(poses)[:, 1] - places(poses)[:, 2], axis=-1)
+    assert extent[np.diff(turned).argmax()] < 0.65 * extent[-1]  # fastest while tucked
+
+
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_roll_stays_on_the_ground(degrees, scene):
+    obj = mannequin.add(scene)
+    walking.add_stride(obj, 2.5)
+    (roll,) = lissom.add_preset(obj, "roll")
+    roll.flip.direction = math.radians(degrees)
+    lissom.add_trigger(obj, "roll", 21)
+    lowest = []
+    for frame in range(24, 46):
+        scene.frame_set(frame)
+        mesh = obj.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        lowest.append(min(vertex.co.z for vertex in mesh.vertices))
+    assert np.abs(lowest).max() < 0.06
