@@ -45,7 +45,7 @@ class LISSOM_PT_character(ArmaturePanel):
             return
         markup = obj.lissom.markup
         _bones(layout, markup, {"hips": "Hips", "root": "Root"})
-        widgets.properties(layout, markup, "forward", "up", "size")
+        widgets.properties(layout, markup, "forward", "up", "size", "girth", "sunk")
         _doubt(layout, markup, "AXES")
         if chain := widgets.editable_list(layout, "LISSOM_UL_chains", markup, "chains", rows=5):
             _doubt(layout, chain, "CHAIN")

@@ -14,9 +14,7 @@ from .base import CharacterPanel, RowList
 class LISSOM_UL_key_poses(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
         role, stored = KeyPose[item.role], item.id_data.lissom
-        label = layout.row()
-        label.active = bool(item.action)
-        label.label(text=role.value, icon="ARMATURE_DATA" if item.action else "LINKED")
+        layout.label(text=role.value, icon="ARMATURE_DATA" if item.action else "LINKED")
         is_edited = bool(item.action) and item.action == stored.edited_pose
         button = layout.operator(
             "lissom.edit_pose", text="", icon="GREASEPENCIL", emboss=is_edited, depress=is_edited

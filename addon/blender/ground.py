@@ -13,6 +13,8 @@ from . import rna
 from .characters import Character
 from .sampling import dependencies, fingerprint
 
+_UNRELATED = np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0, 13.0])  # to make one number of a ray, for sorting
+
 
 class MeshGround:
     """The meshes as they stand now, modifiers applied."""
@@ -28,7 +30,8 @@ class MeshGround:
             vertices.tolist(), triangles.tolist(), all_triangles=True
         )
         asked = np.hstack([origins, directions]).round(6)  # most are repeats, but for rounding
-        rays, which = np.unique(asked, axis=0, return_inverse=True)
+        _, firsts, which = np.unique(asked @ _UNRELATED, return_index=True, return_inverse=True)
+        rays = asked[firsts]
         hits = np.array([self._first_floor(self._tree, ray[:3], ray[3:]) for ray in rays.tolist()])
         hits = hits.reshape(-1, 4)[which.ravel()]
         return hits[:, 0], hits[:, 1:]

@@ -28,6 +28,7 @@ from ..motion.rigs.binding import Binding
 from ..motion.rigs.rig import Rig
 from ..work import Work
 from . import characters, ground
+from .action_reader import ActionReader
 from .characters import Character
 from .ground import MeshGround
 from .properties import transfer
@@ -167,12 +168,6 @@ class Inputs:
 
     def _clip(self, obj: Character, scene: Scene, given: Input, action: Action) -> Work[Clip]:
         rig, reader = given.binding.rig, sampler.reader_for(obj, action)
-        keyed: dict[str, list[Keys]] = defaultdict(list)
-        for (path, _), keys in reader.keys.items():
-            if (bone := describe.channel_owner(path)) and bone in rig.skeleton.index:
-                keyed[bone].append(keys)
-        if not keyed:
-            raise LissomError(f"The action '{action.name}' animates no bone of this character.")
         first, last = _exact_range(action)
         key = (
             self._rig_digest,
@@ -183,6 +178,8 @@ class Inputs:
         )
         kept = self._clips.get(action.session_uid)
         if kept is None or kept.key != key:
+            if not _by_bone(reader, rig):
+                raise LissomError(f"The action '{action.name}' animates no bone of this character.")
             kept = self._clips[action.session_uid] = _Kept(
                 key, Sampler(rig, first, last, alone=True)
             )
@@ -193,6 +190,7 @@ class Inputs:
             moves_object = not is_own and any(
                 path.startswith(("location", "rotation_")) for path, _ in reader.keys
             )
+            keyed = _by_bone(reader, rig)
             kept.product = _analyze(action.name, given, sample, keyed, moves_object=moves_object)
             kept.made_for = (given.markup, given.fps, action.name, is_own)
         return kept.product
@@ -209,6 +207,14 @@ def _exact_range(action: Any) -> tuple[float, float]:
     ends = action.frame_range if action.use_frame_range else action.curve_frame_range
     start, end = (round(end) if abs(end - round(end)) < 0.01 else end for end in ends)
     return start, max(start, end)
+
+
+def _by_bone(reader: ActionReader, rig: Rig) -> dict[str, list[Keys]]:
+    keyed: dict[str, list[Keys]] = defaultdict(list)
+    for (path, _), keys in reader.keys.items():
+        if (bone := describe.channel_owner(path)) and bone in rig.skeleton.index:
+            keyed[bone].append(keys)
+    return keyed
 
 
 def _analyze(

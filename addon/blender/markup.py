@@ -1,14 +1,16 @@
 """Finds a character's markup, and keeps its bone names current."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import LissomError
 from ..layers.schema import Refers
-from ..motion import matrices
-from ..motion.arrays import Flags, Floats
+from ..motion import capsules, matrices
+from ..motion.arrays import Floats
+from ..motion.body import Body
 from ..motion.detect import Figure, detect
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
@@ -29,8 +31,18 @@ def set_up(obj: Character) -> None:
     rig = describe.rig_of(obj)
     skeleton = joints.plain_skeleton(rig)
     world = matrices.square_axes(rna.matrix(obj.matrix_world))
-    figure = Figure(skeleton, skeleton.rest_matrices, world, _skinned(obj, skeleton))
-    found = detect(figure, _animated_pose(obj, rig, skeleton))
+    mesh = skin.of(obj, skeleton)
+    figure = Figure(
+        skeleton, skeleton.rest_matrices, world, mesh.moves if mesh.moves.mean() > 0.25 else None
+    )
+    posed = _first_pose(obj, rig, skeleton)
+    found = detect(figure, posed if characters.active_action(obj) else None)
+    body = Body(skeleton, found)
+    found = replace(
+        found,
+        girth=capsules.girth(body, mesh.points, mesh.owners),
+        sunk=body.depth_at_rest(skeleton.pose_from(posed[None])),
+    )
     if characters.is_character(obj):
         follow_renames(obj)
     versions.keep_override(obj)
@@ -99,19 +111,11 @@ def _places(obj: Character) -> list[list[str]]:
     ]
 
 
-def _skinned(obj: Character, skeleton: Skeleton) -> Flags | None:
-    """The joints that have a vertex group with weights, or a mesh as their child."""
-    found = skin.of(obj, skeleton).moves
-    return found if found.mean() > 0.25 else None
-
-
-def _animated_pose(obj: Character, rig: Rig, skeleton: Skeleton) -> Floats | None:
+def _first_pose(obj: Character, rig: Rig, skeleton: Skeleton) -> Floats:
+    """Matrices at the start of the action, or as the armature stands if it has none."""
     action = characters.active_action(obj)
-    if action is None:
-        return None
-    channels = Channels.of_bones(obj).play(
-        sampler.reader_for(obj, None), np.array([action.frame_range[0]])
-    )
+    frames = np.array([action.frame_range[0] if action else 0.0])
+    channels = Channels.of_bones(obj).play(sampler.reader_for(obj, None), frames)
     channels.position[:, rig.skeleton.connected] = 0.0
     return inheritance.pose_bones(rig, channels)[
         0, [rig.skeleton.index[name] for name in skeleton.names]

@@ -47,6 +47,10 @@ def sync(obj: Character) -> None:
     if action is None or not double.users_scene:
         _discard(obj)
         return
+    if keyed := characters.active_action(double):  # auto-key would make the pose change as it plays
+        double.animation_data.action = None
+        if not keyed.users:
+            bpy.data.actions.remove(keyed)
     tracks = _tracks(obj)
     if double.get(_STAMP) != (stamp := _stamp(tracks)):
         double[_STAMP] = stamp

@@ -132,23 +132,22 @@ class _LeanSolver(Solver):
         self._springs = settings.response.spring, quick, middling, slow
 
     def start(self, whole: Block) -> Work[Start]:
-        """Already under way at the first sample, if it is by the second."""
+        """Already under way at the first sample, if it is just after it."""
         yield from ()
         space = PlanSpace.of(self._body, whole.placement, self._around.meters_per_unit)
-        route = keyed_route(whole[:2], space)
-        places, facing = route.places, route.heading
-        time, step = float(whole.times[0]), float(np.ptp(whole.times[:2])) or 1.0
-        velocity = (places[-1] - places[0]) / step
-        velocity *= not is_teleport(length(velocity) * step, length(velocity), np.zeros(()))
-        heading = heading_of(velocity) if length(velocity[:2]) > _MOVING else facing[0]
-        heading = unwound(np.array([facing[0], heading]))[1]
-        signals = np.array([[*velocity[:2], facing[0], heading, 0.0]])
-        before = places[0] - velocity * step
-        return Start(
-            _Past(
-                space, time - step, before, facing[0], np.array([time - step]), signals, (None,) * 4
-            )
-        )
+        route = keyed_route(whole[:3], space)
+        route, step = route[route.stretches()[0]], 2.0 * _DELAY
+        time, facing = float(route.times[0]) - step, float(route.heading[0])
+        velocity = np.zeros(3)
+        if len(route.times) == 3:
+            middles = 0.5 * (route.times[1:] + route.times[:-1])
+            first, second = np.diff(route.places, axis=0) / np.diff(route.times)[:, None]
+            change = (second - first) * (time + _DELAY - middles[0]) / np.ptp(middles)
+            velocity = first + change * (length(change) < length(first))
+        heading = heading_of(velocity) if length(velocity[:2]) > _MOVING else facing
+        signals = np.array([[*velocity[:2], *unwound(np.array([facing, heading])), 0.0]])
+        before = route.places[0] - velocity * step
+        return Start(_Past(space, time, before, facing, np.array([time]), signals, (None,) * 4))
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         past: _Past = state
@@ -278,9 +277,8 @@ class _LeanSolver(Solver):
         if not body.legs:
             return replace(block, pose=pose)
         shares = np.tile(grounded[:, None], len(body.legs))
-        return replace(
-            block, pose=pose, feet=footing.hold(body, pose, block.feet, shares, block.travel)
-        )
+        feet = footing.hold(body, pose, block.feet, shares, block.travel)
+        return replace(block, pose=pose, feet=footing.conceded(body, pose, feet))
 
     def _sinking(self, block: Block, motion: Floats, up: Floats) -> Floats:
         """Enough for no leg to need more length, wherever it is in its step. Lowering the hips

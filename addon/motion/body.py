@@ -44,7 +44,7 @@ class Body:
             raise LissomError("Forward and Up are the same axis; change one under Character.")
         self.right = cross(self.forward, self.up)
         self.skeleton = skeleton
-        self.size = markup.size
+        self.size, self.girth, self.sunk = markup.size, markup.girth, markup.sunk
         self.hips = skeleton.index[markup.hips]
         self.root = skeleton.index.get(markup.root, NONE)
         self.warnings: list[str] = []
@@ -103,7 +103,17 @@ class Body:
         heights = self.balls(skeleton.rest)[0] @ self.up - self.soles
         carriers = [leg.upper for leg in self.legs] if len(self.legs) > 2 else [self.hips]
         middle = skeleton.heads[carriers if self.root == NONE else [self.root]].mean(axis=0)
-        return flatten(middle, self.up) + (heights.min() if self.legs else 0.0) * self.up
+        return (
+            flatten(middle, self.up) + (heights.min() + self.sunk if self.legs else 0.0) * self.up
+        )
+
+    def depth_at_rest(self, pose: Pose) -> float:
+        """How far the rest pose's soles are below the origin, if `pose` stands nearer to it."""
+        rest, posed = (
+            (self.balls(own)[0] @ self.up - self.soles).min(initial=np.inf)
+            for own in (self.skeleton.rest, pose)
+        )
+        return -float(rest) if rest < -0.3 * self.size and posed > 0.5 * rest else 0.0
 
     def row(self, leg: Limb) -> int:
         """How many legs of the same side are behind it."""

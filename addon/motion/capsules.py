@@ -49,6 +49,13 @@ def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Ca
     return found
 
 
+def girth(body: Body, points: Floats, owners: Indices) -> float:
+    """The width of the skin of the trunk, leaving out what sticks out of it."""
+    trunk = points[np.isin(owners, [body.hips, *body.joints(Role.SPINE)])]
+    across = np.abs((trunk - body.skeleton.heads[body.hips]) @ body.right)
+    return 2.0 * float(np.percentile(across, 92)) if len(trunk) >= _FEWEST_POINTS else 0.0
+
+
 def _segments(body: Body) -> dict[int, Role]:
     roles = {body.hips: Role.SPINE}
     for span in body.spans:

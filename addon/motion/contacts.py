@@ -21,7 +21,7 @@ from .arrays import (
 )
 from .body import Body
 from .feet import Feet
-from .filters import RATE
+from .filters import RATE, highest_near
 from .pose import Pose
 from .skeleton import NONE
 
@@ -145,10 +145,10 @@ def _floor(times: Floats, height: Floats, size: float) -> Floats:
     That follows the uneven floor of a capture, and is the same however often a cycle repeats.
     """
     ticks = np.arange(times[0], times[-1] + 1e-9, 1 / RATE)
-    steady = _windows(resample(height, times, ticks), 2).max(axis=-1)  # without one-frame glitches
+    steady = highest_near(resample(height, times, ticks), 2)  # without one-frame glitches
     # A foot that does not come down for a long time is not planted at its own lowest point.
     highest = steady.min(initial=np.inf) + 3 * _LOW * size
-    nearby = np.minimum(_windows(steady, _FLOOR_SECONDS * RATE).min(axis=-1), highest)
+    nearby = np.minimum(-highest_near(-steady, _FLOOR_SECONDS * RATE), highest)
     return resample(_windows(nearby, RATE // 4).mean(axis=-1), ticks, times)
 
 

@@ -52,13 +52,16 @@ def plant(
     # A knee points where its toes do.
     hints = forward[:, None] + 0.7 * unit(stance.balls - stance.ankles)
     for index, leg in enumerate(body.legs):
-        rows = np.flatnonzero(astray[:, index])
-        if len(rows):
-            part, joints = pose[rows], [leg.upper, leg.lower, leg.tip]
-            hint = hints[rows, index] * (1.0 if body.bends_forward(leg) else -1.0)
-            goal = _Goal(ankles[rows, index], feet.ball[rows, index], feet.rotation[rows, index])
-            _plant_leg(body, part, leg, goal, hint, softness)
-            pose.rotation[rows[:, None], joints] = part.rotation[:, joints]
+        if astray[:, index].any():
+            rows, joints = (
+                np.flatnonzero(~astray[:, index])[:, None],
+                [leg.upper, leg.lower, leg.tip],
+            )
+            kept = pose.rotation[rows, joints]
+            hint = hints[:, index] * (1.0 if body.bends_forward(leg) else -1.0)
+            goal = _Goal(ankles[:, index], feet.ball[:, index], feet.rotation[:, index])
+            _plant_leg(body, pose, leg, goal, hint, softness)
+            pose.rotation[rows, joints] = kept
 
 
 def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> Feet:
@@ -73,6 +76,14 @@ def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> 
         stance = raise_hips(body, pose, -drop)
     plant(body, pose, stance, feet, body.facing(pose, travel), _USUAL_SOFTNESS)
     return feet
+
+
+def conceded(body: Body, pose: Pose, feet: Feet) -> Feet:
+    """With the goal of each swinging foot where it has got to, so that no later layer pulls the
+    hips down after it.
+    """
+    in_air = smoothstep(np.minimum(feet.swing, 1.0 - feet.swing), 0.0, 0.03)
+    return replace(feet, ball=lerp(feet.ball, body.balls(pose), in_air[..., None]))
 
 
 def raise_hips(body: Body, pose: Pose, rise: Floats) -> Stance:

@@ -44,7 +44,8 @@ def find_eyes(body: Body) -> list[int]:
 def axes_of(body: Body, pose: Pose, joint: int) -> Floats:
     """The frame that a joint carries along from the rest pose."""
     now, at_rest = (
-        body.skeleton.orientations(p, [joint])[:, 0] for p in (pose, body.skeleton.rest)
+        body.skeleton.orientations(pose, [joint])[:, 0],
+        body.skeleton.rest_orientations[joint],
     )
     return rotations.multiply(now, rotations.multiply(rotations.inverse(at_rest), body.rest_axes))
 

@@ -69,3 +69,5 @@ class Markup:
     size: float  # armature units: hip to ankle, or half the extent of what has no legs
     chains: tuple[Chain, ...]
     doubt: str = ""  # why the animator should check the axes
+    girth: float = 0.0  # armature units: the width of the trunk's mesh; 0 if there is none
+    sunk: float = 0.0  # armature units from the rest pose's soles up to the floor

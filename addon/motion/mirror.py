@@ -17,8 +17,7 @@ _TOLERANCE = 0.05  # leg lengths between a joint and the mirror image of its par
 def mirrored(body: Body, pose: Pose) -> Pose:
     """Each joint takes its partner's change from rest. One with no partner keeps its own."""
     skeleton, others = body.skeleton, partners(body)
-    own = skeleton.orientations(skeleton.rest, range(len(skeleton)))
-    above = skeleton.orientations(skeleton.rest, skeleton.parents)
+    own, above = skeleton.rest_orientations[:-1], skeleton.rest_orientations[list(skeleton.parents)]
     turn = rotations.multiply(rotations.multiply(above, pose.rotation), rotations.inverse(own))
     turn = turn[:, others]
     turn[..., 1:] = -_reflected(body, turn[..., 1:])

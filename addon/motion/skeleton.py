@@ -84,6 +84,11 @@ class Skeleton:
         """The rest pose, as one sample."""
         return self.pose_from(self.rest_matrices[None])
 
+    @cached_property
+    def rest_orientations(self) -> Floats:
+        """In armature space, for each joint; and last, for `NONE`."""
+        return self.orientations(self.rest, [*range(len(self)), NONE])[0]
+
     def lineage(self, joint: int) -> list[int]:
         """From the top of the hierarchy down to the joint."""
         line: list[int] = []

@@ -16,14 +16,31 @@ from lissom.addon.work import finish
 from support import measure, processes, recipes, scenes
 from support.measure import assert_same, play
 
-pytestmark = pytest.mark.parametrize("kind", KINDS)
+# Between them these store every type of setting, so the quick run and other Blenders need no more.
+TYPICAL = ("modifier", "pose_spring", "stride")
+pytestmark = pytest.mark.parametrize(
+    "kind",
+    [pytest.param(kind, marks=() if kind in TYPICAL else pytest.mark.slow) for kind in KINDS],
+)
 FRAMES = range(1, 121, 3)
 OTHER_MODES = ["QUATERNION", "AXIS_ANGLE", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
 
 
 @pytest.fixture
-def runner(kind, scene):
-    return recipes.runner(kind)
+def runner(kind, tmp_path_factory):
+    """Without fingers, and opened from a file: each of those halves the time of these tests."""
+    path = tmp_path_factory.getbasetemp() / f"runner-{kind}.blend"
+    if not path.exists():
+        scenes.reset()
+        scenes.remove_fingers(recipes.runner(kind))
+        bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.data.objects["Mannequin"]
+
+
+@pytest.fixture
+def scene(runner):
+    return bpy.context.scene
 
 
 def solved_afresh(obj, frames=FRAMES):
@@ -177,8 +194,9 @@ def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
 @pytest.mark.parametrize(
     "mode", ["XYZ", *(pytest.param(mode, marks=pytest.mark.slow) for mode in OTHER_MODES)]
 )
-def test_no_rotation_mode_flips_in_a_bake(kind, mode, scene):
-    obj, scene.frame_end = scenes.standing(), 41
+def test_no_rotation_mode_flips_in_a_bake(kind, mode):
+    scenes.reset(last=41)
+    obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
     recipes.build(kind, obj)
     for name in ("hips", "chest", "thigh.L"):
         bone = obj.pose.bones[name]

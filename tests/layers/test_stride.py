@@ -5,6 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import lissom
 from lissom.addon.blender import guides, lines, problems, versions
@@ -295,6 +296,16 @@ def test_a_run_takes_to_a_wall_beside_it(side):
     assert balls[-20:, :, 2].min() == pytest.approx(walking.SOLE, abs=0.005)
     obj.lissom.parameters["speed"].value = 1.4
     assert places(play(obj, all_frames(), scenes.BALLS))[..., 2].max() < 0.15
+
+
+def test_a_rest_pose_under_the_floor_walks_on_it(scene):
+    """Motion capture has its hips at the origin at rest."""
+    obj = scenes.standing()
+    obj.data.transform(Matrix.Translation((0, 0, -0.96)))
+    obj.pose.bones["hips"].location.y = 0.9
+    add_stride(obj, 1.4)
+    balls = places(play(obj, all_frames(), scenes.BALLS))
+    assert balls[..., 2].min() == pytest.approx(walking.SOLE, abs=0.01)
 
 
 def test_plant_feet_does_not_fit_the_steps_to_the_ground_twice():

@@ -147,9 +147,9 @@ def runner(kind):
     obj = scenes.runner()
     for curve in measure.fcurves(obj.animation_data.action) if kind == "lean" else ():
         if (curve.data_path, curve.array_index) == ('pose.bones["root"].location', 0):
-            for at in range(1, 102):
-                sway = 0.4 * (1 - math.cos((at - 1) * math.pi / 50))
-                curve.keyframe_points.insert(at, sway).interpolation = "LINEAR"
+            for at, sway in ((1, 0.0), (51, 0.8), (101, 0.0)):
+                point = curve.keyframe_points.insert(at, sway)
+                point.interpolation, point.easing = "SINE", "EASE_IN_OUT"
     return obj
 
 

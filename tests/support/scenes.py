@@ -18,6 +18,7 @@ from lissom.addon.motion.rigs import joints
 from . import data, measure
 
 BALLS = ["toe.L", "toe.R"]
+WITHOUT_FINGERS = [bone for bone in anatomy.BONES if bone.name.count(".") < 2]
 
 
 def reset(fps=30, last=120):
@@ -38,6 +39,16 @@ def runner(name="Mannequin", travels=True, bones=anatomy.BONES):
     versions.assign(obj, mannequin.run_cycle(obj, bpy.context.scene, travels=travels))
     lissom.remove_all(obj)
     return obj
+
+
+def remove_fingers(obj):
+    kept = {bone.name for bone in WITHOUT_FINGERS}
+    curves = versions.fcurves(obj.animation_data.action, versions.assigned_slot(obj.animation_data))
+    for curve in [c for c in curves if describe.channel_owner(c.data_path) not in kept]:
+        curves.remove(curve)
+    with editing(obj) as bones:
+        for bone in [bone for bone in bones if bone.name not in kept]:
+            bones.remove(bone)
 
 
 def chain(count, name="Chain", step=(0, 0, 0.2), connected=False):

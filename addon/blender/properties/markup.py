@@ -82,6 +82,19 @@ class MarkupProperties(PropertyGroup):
         precision=3,
         **STORED,
     )
+    girth: FloatProperty(
+        name="Trunk Width",
+        description="Keep the built-in poses' arms clear of a trunk this wide, in bone units",
+        min=0.0,
+        precision=3,
+        **STORED,
+    )
+    sunk: FloatProperty(
+        name="Below Floor",
+        description="Raise the built-in poses this far, if the rest pose is under the floor",
+        precision=3,
+        **STORED,
+    )
     chains: CollectionProperty(type=ChainProperties, override=INSERTABLE)
     chains_index: IntProperty(name="Chain", description="Choose the chain to edit", min=0, **HIDDEN)
     doubt: StringProperty(**HIDDEN)
@@ -93,11 +106,14 @@ class MarkupProperties(PropertyGroup):
             for c in self.chains
         )
         forward, up = Direction[self.forward], Direction[self.up]
-        return Markup(self.hips, self.root, forward, up, self.size, chains, self.doubt)
+        return Markup(
+            self.hips, self.root, forward, up, self.size, chains, self.doubt, self.girth, self.sunk
+        )
 
     def write(self, markup: Markup) -> None:
         self.hips, self.root, self.size = markup.hips, markup.root, markup.size
         self.forward, self.up, self.doubt = markup.forward.name, markup.up.name, markup.doubt
+        self.girth, self.sunk = markup.girth, markup.sunk
         self.chains.clear()
         for chain in markup.chains:
             entry = naming.append(self.chains)

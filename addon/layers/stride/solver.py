@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import LissomError
 from ...motion import footing, matrices, posing, rotations, travel
-from ...motion.arrays import Floats, lerp, resample, smoothstep
+from ...motion.arrays import Floats, resample
 from ...motion.feet import Feet
 from ...motion.footing import Stance
 from ...motion.gait import cycle
@@ -113,9 +113,7 @@ class StrideSolver(Solver):
         forward = matrices.apply_to_vectors(walk.carriage[rows], body.forward)
         footing.plant(body, pose, Stance.of(body, pose), feet, forward, _SOFTNESS)
         self._curl_toes(pose, walk.curl[rows])
-        # The layers above must not pull the hips down after a foot that is in the air.
-        in_air = smoothstep(np.minimum(feet.swing, 1.0 - feet.swing), 0.0, 0.03)
-        feet = replace(feet, ball=lerp(feet.ball, body.balls(pose), in_air[..., None]))
+        feet = footing.conceded(body, pose, feet)
         ones = np.ones(len(block))
         stepping = Stepping(
             walk.phases[rows, 0],

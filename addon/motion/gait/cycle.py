@@ -16,6 +16,7 @@ from ..pose import Pose
 
 MID_STANCE = 0.25  # the phase of the pass pose; the reach is at 0
 _CLIP_KEYS = 24
+_TABLE_ROWS = 2400
 _LONGEST_STANCE = 0.88  # leg lengths that a body travels over one planted foot
 
 
@@ -92,11 +93,9 @@ class Mixer:
         parts = [shares[:, : self._stills]]
         for cycle, share in zip(self.cycles, shares[:, self._stills :].T, strict=True):
             count, own = len(cycle.keys), phase + (0.0 if leg is None else cycle.offsets[leg])
-            parts.append(
-                share[:, None] * splines.cubic(*_ring(count), own % 1 * count)
-                if share.any()
-                else np.zeros((len(phase), count))
-            )
+            place = own % 1 * _TABLE_ROWS
+            values, steps = (table.take(place.astype(int), axis=1) for table in _ring(count))
+            parts.append((share * (values + steps * (place % 1))).T)
         return np.hstack(parts)
 
     def pose(self, weights: Floats, joints: Sequence[int]) -> Pose:
@@ -105,17 +104,22 @@ class Mixer:
 
 
 def weighted(weights: Floats, values: Floats) -> Floats:
-    return np.tensordot(weights, values, 1)
+    return np.tensordot(values.T, weights.T, 1).T  # in Fortran order; see `arrays.blank`
 
 
 @lru_cache
-def _ring(count: int) -> tuple[Floats, Floats, Floats]:
-    """Knots, values and slopes of the closed cubic, continuous in acceleration, for each key."""
+def _ring(count: int) -> tuple[Floats, Floats]:
+    """Keys by phases: each key's weight in a closed cubic, and its change to the next phase.
+
+    The cubic is continuous in acceleration.
+    """
     each = np.eye(count)
     after, before = np.roll(each, -1, axis=0), np.roll(each, 1, axis=0)
     slopes = np.linalg.solve(before + 4 * each + after, 3 * (after - before))
     closed = np.arange(count + 1) % count
-    return np.arange(count + 1.0), each[closed], slopes[closed]
+    at = np.arange(_TABLE_ROWS + 2) * (count / _TABLE_ROWS)
+    table = splines.cubic(np.arange(count + 1.0), each[closed], slopes[closed], at).T
+    return table[:, :-1], np.diff(table)
 
 
 def _leading_leg(body: Body) -> int:

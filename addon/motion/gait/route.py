@@ -12,7 +12,7 @@ from . import paths
 from .space import forward_of, heading_of, unwound, yawed
 
 # Lengths are in leg lengths, and times in seconds at a person's tempo.
-_MARGIN = 2.0  # planned beyond each end, so that steps are already under way there
+_MARGIN = 1.6  # planned beyond each end, so that steps are already under way there
 _SIGHT = 0.15  # the direction of travel is that of a chord this far ahead and behind
 _TURN_BLUR = 0.11
 _LEAST_TELEPORT = 1.0

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from .. import footing, matrices, posing, rotations
-from ..arrays import Floats, cross, distance, unit
+from .. import footing, posing, rotations
+from ..arrays import TINY, Floats, cross, distance, unit
 from ..body import Body, Limb
 from ..clip import Clip, Keying, analyze
 from ..markup import Role, Side
@@ -15,6 +15,7 @@ from .key_poses import KeyPose
 from .shapes import BEAST, BIPED, Shape
 
 _HIP_ROOM = 0.2  # leg lengths from a hip joint, sideways, to a hanging wrist
+_ELBOW_ROOM = 0.15  # of the upper arm's length
 _CURLS = np.radians([62, 80, 50])  # of a finger's joints, in a fist
 _THUMB_CURL = np.radians(22)
 
@@ -42,6 +43,7 @@ def _poses(body: Body) -> Pose:
     hips = _pose_trunk(body, result, shapes)
     if body.legs:
         _pose_legs(body, result, shapes, hips)
+        posing.shift_hips(body, result, np.tile(body.sunk * body.up, (len(result), 1)))
     return result
 
 
@@ -67,10 +69,9 @@ def _pose_arm(body: Body, result: Pose, arm: Limb, shapes: list[Shape]) -> None:
     outward = body.right * (1.0 if is_right else -1.0)
     shoulder, elbow = skeleton.heads[[arm.upper, arm.lower]]
     wrist = skeleton.points(skeleton.rest, [body.ankle(arm)])[0, 0]
-    hip = max((float(skeleton.heads[leg.upper] @ outward) for leg in body.legs), default=0.0)
-    room = (hip + _HIP_ROOM * body.size - shoulder @ outward) / max(distance(shoulder, wrist), 1e-9)
     swing, bend, spread, inward = np.radians([s.arms[is_right] for s in shapes]).T[..., None]
-    spread = spread + np.arcsin(np.clip(room, 0.12, 0.6))
+    clearance = _clearance(body, outward, shoulder, elbow, wrist)
+    spread, inward = spread * np.cos(clearance) + clearance, inward * np.cos(2.0 * clearance)
 
     def then(first: Floats, vector: Floats) -> Floats:
         return rotations.multiply(rotations.from_vector(vector), first)
@@ -87,10 +88,23 @@ def _pose_arm(body: Body, result: Pose, arm: Limb, shapes: list[Shape]) -> None:
         (arm.upper, as_upper_arm(hanging(elbow - shoulder))),
         (arm.lower, as_upper_arm(then(hanging(wrist - elbow), body.right * bend))),
     ):
-        at_rest = matrices.rotation_of(skeleton.rest_matrices[joint])
+        at_rest = skeleton.rest_orientations[joint]
         posing.orient(skeleton, result, joint, rotations.multiply(turn, at_rest))
     palm = rotations.rotate(rotations.between(outward, wrist - elbow), -body.up)
     _curl_fingers(body, result, arm, palm, np.array([shape.fist for shape in shapes]))
+
+
+def _clearance(
+    body: Body, outward: Floats, shoulder: Floats, elbow: Floats, wrist: Floats
+) -> float:
+    """The angle from upright at which the elbow clears the trunk, and the wrist the thigh."""
+    middle, upper = body.skeleton.heads[body.hips] @ outward, max(distance(shoulder, elbow), TINY)
+    hip = max(
+        (float(body.skeleton.heads[leg.upper] @ outward) for leg in body.legs), default=middle
+    )
+    at_elbow = (middle + 0.5 * body.girth + _ELBOW_ROOM * upper - shoulder @ outward) / upper
+    at_wrist = (hip + _HIP_ROOM * body.size - shoulder @ outward) / (upper + distance(elbow, wrist))
+    return float(np.arcsin(np.clip(max(at_elbow, at_wrist), 0.12, 0.7)))
 
 
 def _curl_fingers(body: Body, result: Pose, arm: Limb, palm: Floats, fist: Floats) -> None:
