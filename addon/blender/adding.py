@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from ..layers.layer import Layer
-from . import bake, markup, selection, stack, triggers
+from ..layers.stride import Stride
+from ..motion.gait.space import tempo_of
+from . import bake, characters, markup, selection, stack, triggers
 from .characters import Character
 
 
@@ -12,6 +14,7 @@ def add(
 ) -> None:
     markup.ensure(obj)
     layers = [selection.with_object(obj, layer) for layer in layers]
+    parameters = {**parameters, **_walking_speeds(obj, layers)}
     stack.add(obj, selection.applied(obj, layers), parameters)
     stack.ensure_triggers(obj, layers, frame)
     if not bake.shows_bake(obj):
@@ -37,3 +40,11 @@ def fire_again(obj: Character, layers: Sequence[Layer], frame: float) -> bool:
             triggers.add(obj, name, frame)
     obj.lissom.layers_index = stored.find(wanted[0].name)
     return True
+
+
+def _walking_speeds(obj: Character, layers: Sequence[Layer]) -> dict[str, float]:
+    """For a new Stride to walk, whatever the character's size and the scene's units."""
+    meters = characters.scene_of(obj).unit_settings.scale_length
+    tempo = tempo_of(obj.lissom.markup.size * obj.matrix_world.median_scale * meters)
+    strides = [layer.settings for layer in layers if isinstance(layer.settings, Stride)]
+    return {s.travel.speed: s.walk.speed * tempo / meters for s in strides if s.travel.speed}

@@ -10,7 +10,19 @@ import bpy
 
 from ..errors import LissomError, listed
 from ..work import finish
-from . import bake, characters, inputs, landings, live, markers, presets, stack, takes, triggers
+from . import (
+    bake,
+    characters,
+    inputs,
+    landings,
+    live,
+    markers,
+    pose_editing,
+    presets,
+    stack,
+    takes,
+    triggers,
+)
 from .characters import Character
 from .demo import landing, picture
 from .files import export, opening
@@ -88,6 +100,7 @@ def bake_file(file: Path, out: Path, parameters: Mapping[str, float]) -> list[st
             f"There is no parameter '{unknown[0]}'; the file has {listed(known) or 'none'}."
         )
     for obj in cast:
+        pose_editing.finish(obj)
         if bake.shows_bake(obj) and parameters.keys() & set(obj.lissom.parameters.keys()):
             bake.return_to_source(obj)
     return _write(cast, out, held=parameters)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..layers import KINDS
 from ..motion.body import chain_label
 from ..motion.markup import Role, Side
 from . import bake, characters, live, versions
@@ -48,9 +49,11 @@ def ends_early(obj: Character, scene: Any) -> bool:
     if not curves or curves[0].modifiers:
         return False
     layers = obj.lissom.layers if characters.is_character(obj) else ()
-    is_looped = any(layer.kind in ("spring_keys", "stride") for layer in layers) or any(
-        layer.kind == "clip" and layer.clip.own_action for layer in layers
-    )
+    is_looped = any(
+        layer.kind == "spring_keys" or KINDS[layer.kind].fills_scene
+        for layer in layers
+        if layer.kind
+    ) or any(layer.kind == "clip" and layer.clip.own_action for layer in layers)
     start, end = action.curve_frame_range
     return not is_looped and end - start > 2 and end + (end - start) < scene.frame_end
 

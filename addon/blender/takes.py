@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Action, Scene
 
+from ..layers.stack import audible
 from ..motion import travel
 from ..work import Work, finish, portion
 from . import action_reader, bake, characters, inputs, live, solve, versions
@@ -41,6 +42,12 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
     action_reader.forget()
     action, solver = characters.active_action(obj), solve.Solver()
     has_range = bool(sampler.reader_for(obj, None).keys) and not dependencies.is_layered(obj)
+    layers = (
+        []
+        if bake.shows_bake(obj)
+        else audible([one.read() for one in obj.lissom.layers if one.kind])
+    )
+    has_range &= not any(layer.settings.fills_scene for layer in layers)
     first, last = inputs.frame_range(action) if has_range else (scene.frame_start, scene.frame_end)
     request = Request(first, last, held=held or {}, layered=not bake.shows_bake(obj))
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)

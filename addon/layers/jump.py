@@ -13,6 +13,7 @@ from ..errors import LissomError
 from ..motion import contacts, filters, footing, mass, matrices, posing
 from ..motion.arrays import Floats, lerp, resample, smoothstep
 from ..motion.curves import Curve, Handle, Point
+from ..motion.feet import Feet
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
 from ..work import Work
@@ -21,6 +22,7 @@ from .kind import Context, Settings, Solver, Start, Tier
 from .schema import Refers, Unit, setting
 
 _SHORTEST, _LONGEST = 0.05, 20.0  # seconds in the air
+_LEVEL = 0.2  # leg lengths: a smaller rise or drop than this does not change a set air time
 _USUAL_DROP = 0.7  # leg lengths: landing from this height has a strength of 1
 _SPEED_WINDOW = 0.06  # seconds either side, so that a second jump changes the pose smoothly
 _PLATEAU = Curve(
@@ -67,7 +69,7 @@ class Jump(Settings):
     )
     air_time: float = setting(
         0.7,
-        "Stay in the air this long",
+        "Stay in the air this long, over level ground",
         unit=Unit.SECONDS,
         limits=(_SHORTEST, _LONGEST),
         slider=(0.2, 2),
@@ -160,15 +162,15 @@ class _JumpSolver(Solver):
         if not jumps:
             return Start(([], ()))
         below = self._from_travel(whole, mass.center(self._body, whole.pose))
+        leg = self._body.size * abs(float(matrices.uniform_scale_of(whole.placement[0])))
         chains: list[list[_Leap]] = []
         for event in jumps:
             if not chains or event.time >= chains[-1][-1].end:
                 chains.append([])
             at = np.array([event.time])
             origin = self._along(chains[-1], at) if chains[-1] else resample(below, whole.times, at)
-            chains[-1].append(self._leap(event, origin[0], whole.times, below))
+            chains[-1].append(self._leap(event, origin[0], whole.times, below, leg))
         flights = [_Flight(leaps, self._poses_for(whole, leaps)) for leaps in chains]
-        leg = self._body.size * abs(float(matrices.uniform_scale_of(whole.placement[0])))
         landings = tuple(self._landing(leaps, leg) for leaps in chains if self._settings.landing)
         return Start((flights, landings))
 
@@ -192,9 +194,13 @@ class _JumpSolver(Solver):
         height *= event.strength
         return min(max(math.sqrt(8 * height / self._gravity), _SHORTEST), _LONGEST), height
 
-    def _leap(self, event: Event, origin: Floats, times: Floats, below: Floats) -> _Leap:
+    def _leap(
+        self, event: Event, origin: Floats, times: Floats, below: Floats, leg: float
+    ) -> _Leap:
         seconds, bulge = self._on_level_ground(event)
-        if self._settings.arc is Arc.HEIGHT:  # it lands wherever it meets the motion below
+        step = abs(np.interp(event.time + seconds, times, below[:, 2]) - origin[2])
+        is_timed = self._settings.arc is Arc.AIR_TIME and step < _LEVEL * leg
+        if self._settings.arc is not Arc.SHAPED and not is_timed:  # it meets the motion below
             after = filters.clock(_SHORTEST, _LONGEST)
             heights = origin[2] + 0.5 * self._gravity * after * (seconds - after)
             gaps = heights - np.interp(event.time + after, times, below[:, 2])
@@ -297,9 +303,10 @@ class _JumpSolver(Solver):
             return block
         nothing = Pose.identity(1, len(body.skeleton))
         part = block.pose[rows].plus(nothing.blend(self._dip, depth[rows, None]))
+        part[:, body.leg_joints] = block.pose[rows][:, body.leg_joints]
+        pose, feet = block.pose.copy(), Feet.join([block.feet])
         if body.legs:
-            shares = np.ones((len(rows), len(body.legs)))
-            footing.hold(body, part, block.feet[rows], shares, block.travel[rows])
-        pose = block.pose.copy()
+            dipped = footing.dipped(body, part, block.feet[rows], block.travel[rows])
+            feet.ball[rows], feet.lift[rows] = dipped.ball, dipped.lift
         pose[rows] = part
-        return replace(block, pose=pose)
+        return replace(block, pose=pose, feet=feet)

@@ -159,6 +159,7 @@ class Settings(ABC):
     label: ClassVar[str]
     description: ClassVar[str]
     tier: ClassVar[Tier] = Tier.EFFECT
+    fills_scene: ClassVar[bool] = False  # its motion does not end where the action's keys do
     is_shared: ClassVar[bool] = False  # presets use the one that is there, and add no second
 
     def triggers(self) -> list[str]:

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..errors import LissomError
 from ..motion import footing, limbs, matrices, posing, rotations
+from ..motion.arrays import length, smoothstep
 from ..motion.gait import hanging
 from ..motion.gait.key_poses import KeyPose
 from ..motion.gait.space import PlanSpace
 from ..motion.markup import Role
 from ..work import Work
 from . import travel
-from .block import Block
+from .block import Block, mix
 from .kind import Context, Settings, Solver, Start, Tier
 from .schema import Refers, Unit, setting
 
@@ -44,6 +45,13 @@ class Ledge(Settings):
         unit=Unit.PERCENT,
         limits=(-100, 100),
         slider=(0, 25),
+    )
+    distance: float = setting(
+        200.0,
+        "Let go of the ledge when the travel is this far from it, as a share of leg length",
+        unit=Unit.PERCENT,
+        limits=(1, 1e6),
+        slider=(50, 500),
     )
     sway: float = setting(1.0, "Swing the body as the hands move", limits=(0, 5), slider=(0, 2))
 
@@ -89,10 +97,12 @@ class _LedgeSolver(Solver):
         parts = [climber.shimmy(route[stretch]) for stretch in route.stretches()]
         frames, wrists = map(np.concatenate, zip(*parts, strict=True))
         wrists = matrices.apply_to_points(space.to_armature(whole.placement)[:, None], wrists)
-        return Start((whole.times, space.travel(whole.placement, frames), wrists))
+        away = length((matrices.origin(frames) - route.places)[:, :2]) / (settings.distance / 100)
+        nearness = 1.0 - smoothstep(away, 0.6, 1.0)
+        return Start((whole.times, space.travel(whole.placement, frames), wrists, nearness))
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
-        body, skeleton, (times, carriage, wrists) = self._body, self._body.skeleton, state
+        body, skeleton, (times, carriage, wrists, nearness) = self._body, self._body.skeleton, state
         rows = np.searchsorted(times, block.times)
         pose = block.toward(body, self._hang, np.ones(len(block)))
         posing.move(skeleton, pose, body.hips, carriage[rows] @ matrices.inverse(block.travel))
@@ -106,6 +116,6 @@ class _LedgeSolver(Solver):
         feet = replace(
             footing.feet_at(stance.balls, stance.rotation), lift=block.feet.lift + body.size
         )
-        return replace(
-            block, pose=pose, feet=feet, stepping=replace(block.stepping, placed=ones, fitted=ones)
-        ), state
+        stepping = replace(block.stepping, placed=ones, fitted=ones)
+        hung = replace(block, pose=pose, feet=feet, stepping=stepping)
+        return mix(body, block, hung, np.tile(nearness[rows, None], len(skeleton))), state

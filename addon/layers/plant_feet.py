@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-import numpy as np
-
 from ..errors import LissomError
 from ..motion import footing
-from ..motion.arrays import Floats, length, lerp, smoothstep
+from ..motion.arrays import Floats, lerp, smoothstep
 from ..motion.feet import Feet
 from ..motion.footing import Stance
 from ..motion.terrain import Terrain
@@ -16,9 +14,6 @@ from ..motion.world import Floor
 from .block import Block
 from .kind import Context, Settings, Solver, Tier
 from .schema import Refers, Unit, setting
-
-_CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
-_GIVE = 0.4  # leg lengths of drop at the hips that take a lifted foot two thirds of the way down
 
 
 class Surface(Enum):
@@ -101,7 +96,7 @@ class _PlantSolver(Solver):
         pose, softness = block.pose.copy(), settings.softness / 100
         stance = Stance.of(body, pose)
         forward = body.facing(pose, block.travel)
-        feet = self._locked(self._given_way(block.feet, stance.balls))
+        feet = self._locked(footing.given_way(body, block.feet, stance.balls))
         if self._terrain:
             fitted, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
             share = 1.0 - block.stepping.fitted
@@ -119,12 +114,3 @@ class _PlantSolver(Solver):
         now = lerp(slip[:, :, 0], slip[:, :, 1], smoothstep(feet.swing)[..., None])
         footprints = feet.footprints - slip + now[:, :, None]
         return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
-
-    def _given_way(self, feet: Feet, balls: Floats) -> Feet:
-        """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""
-        size, up = self._body.size, self._body.up
-        gap = feet.ball - balls
-        drop = np.where(length(gap) > 1e-9 * size, np.maximum(gap @ up, 0.0), 0.0)
-        room = np.maximum(feet.lift - _CLEARANCE * size, 0.0)
-        sink = np.minimum(room * -np.expm1(-drop / (_GIVE * size)), drop)
-        return replace(feet, ball=feet.ball - sink[..., None] * up, lift=feet.lift - sink)

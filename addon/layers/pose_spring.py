@@ -104,6 +104,7 @@ class _PoseSpringSolver(Solver):
         if np.diff(self._knots).min() < 1e-6:
             raise LissomError("Two poses are at the same value of the parameter.")
         self._clips = [_clip_of(stop, context) for stop in self._stops]
+        self._is_dip = settings.blend is Blend.ADDITIVE and bool(settings.key_poses())
         owners, self.warnings = portions.assign(context, settings.lags)
         lags = np.array([*(lag.seconds for lag in settings.lags), 0.0])[owners]
         self._lags, self._lag_of = np.unique(lags, return_inverse=True)
@@ -125,7 +126,9 @@ class _PoseSpringSolver(Solver):
         places = self._reined_in(places, [stop.pose for stop in blocks])
         pose = self._along(block.pose, [stop.pose for stop in blocks], places)
         feet = self._feet([stop.feet for stop in blocks], places)
-        if self._body.legs:
+        if self._body.legs and self._is_dip:
+            feet = footing.dipped(self._body, pose, feet, block.travel)
+        elif self._body.legs:
             held = feet.contact * self._settings.hold_feet
             feet = footing.hold(self._body, pose, feet, held, block.travel)
         return replace(block, pose=pose, feet=feet), [motion for _, motion in followed]
@@ -155,7 +158,9 @@ class _PoseSpringSolver(Solver):
                     first.times, _moments(self._stops[0], first, block.times)
                 )
             top = overlay.added(body, block, clip, at, reference)
-            top = replace(top, feet=block.feet) if stop.from_set else top  # whatever its stance
+            if stop.from_set:  # it lowers the body; the legs go on with what they were doing
+                top.pose[:, body.leg_joints] = block.pose[:, body.leg_joints]
+                top = replace(top, feet=block.feet)
         return mix(body, block, top, np.tile(overlay.shares(body, clip), (len(block), 1)))
 
     def _reined_in(self, places: Floats, poses: list[Pose]) -> Floats:

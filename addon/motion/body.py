@@ -1,6 +1,7 @@
 """A skeleton together with its markup: what layers know about a character."""
 
-from dataclasses import dataclass
+import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,8 @@ from .arrays import Floats, cross, distance, dot, flatten, length, smoothstep, u
 from .markup import LIMB_ROLES, Chain, Markup, Role, Side
 from .pose import Pose
 from .skeleton import NONE, Skeleton
+
+_LEANING = np.radians(20)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,10 @@ class Body:
         return self.skeleton.lineage(self.root)
 
     @cached_property
+    def leg_joints(self) -> list[int]:
+        return self.skeleton.below([leg.upper for leg in self.legs])
+
+    @cached_property
     def neck(self) -> list[int]:
         """From the first joint of the neck to the first head."""
         heads = self.joints(Role.HEAD)[:1]
@@ -91,20 +98,44 @@ class Body:
         return self.skeleton.points(pose, [self.ball(leg) for leg in self.legs])
 
     @cached_property
+    def upright(self) -> "Body":
+        """The same body with its rest pose stood on its feet, if a file has it leaning or lying."""
+        skeleton, trunk = self.skeleton, self.neck or self.joints(Role.SPINE)
+        if len(self.legs) != 2 or not trunk or not self.joints(Role.ARM):
+            return self
+        ankles = skeleton.points(skeleton.rest, [self.ankle(leg) for leg in self.legs])[0].mean(0)
+        right = self.hips_right(skeleton.rest)[0]
+        up = unit(flatten(skeleton.heads[trunk[-1]] - ankles, right))
+        leaning = rotations.from_matrix(np.column_stack([right, cross(up, right), up]))
+        # A stooped creature is not leaning, as long as its hips are over its feet.
+        is_over_feet = unit(skeleton.heads[self.hips] - ankles) @ self.up > np.cos(_LEANING)
+        if (is_over_feet and right @ self.right > np.cos(_LEANING)) or not up.any():
+            return self
+        turn = rotations.multiply(self.rest_axes, rotations.inverse(leaning))
+        motion = matrices.compose(0.1 * self.size * self.up - rotations.rotate(turn, ankles), turn)
+        stood, moved = copy.copy(self), skeleton.below([self.hips])
+        rest = skeleton.rest_matrices.copy()
+        rest[moved] = motion @ rest[moved]
+        stood.skeleton, stood.sunk = replace(skeleton, rest_matrices=rest), 0.0
+        stood.upright = stood
+        return stood
+
+    @cached_property
     def soles(self) -> Floats:
         """The height of each ball above the ground when planted, if the rest pose stands on it."""
-        heights = self.balls(self.skeleton.rest)[0] @ self.up
+        heights = self.balls(self.upright.skeleton.rest)[0] @ self.up
         return np.where((heights >= 0) & (heights < 0.12 * self.size), heights, 0.02 * self.size)
 
     @cached_property
     def home(self) -> Floats:
         """The point on the ground that travels: under the root, or else amid the legs."""
-        skeleton = self.skeleton
+        skeleton = self.upright.skeleton
         heights = self.balls(skeleton.rest)[0] @ self.up - self.soles
         carriers = [leg.upper for leg in self.legs] if len(self.legs) > 2 else [self.hips]
         middle = skeleton.heads[carriers if self.root == NONE else [self.root]].mean(axis=0)
         return (
-            flatten(middle, self.up) + (heights.min() + self.sunk if self.legs else 0.0) * self.up
+            flatten(middle, self.up)
+            + (heights.min() + self.upright.sunk if self.legs else 0.0) * self.up
         )
 
     def depth_at_rest(self, pose: Pose) -> float:

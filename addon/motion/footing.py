@@ -14,6 +14,8 @@ from .skeleton import NONE
 
 _HEAD = np.zeros(3)  # of a bone, in its own space
 _USUAL_SOFTNESS = 0.03
+_CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
+_GIVE = 0.4  # leg lengths of drop at the hips that take a lifted foot two thirds of the way down
 _MOST_DROP = 0.3  # leg lengths; past that the foot gives up instead
 
 
@@ -76,6 +78,22 @@ def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> 
         stance = raise_hips(body, pose, -drop)
     plant(body, pose, stance, feet, body.facing(pose, travel), _USUAL_SOFTNESS)
     return feet
+
+
+def given_way(body: Body, feet: Feet, balls: Floats) -> Feet:
+    """Let a lifted foot sink with the body, or a deep dip would fold its knee flat."""
+    size, up = body.size, body.up
+    gap = feet.ball - balls
+    drop = np.where(length(gap) > 1e-9 * size, np.maximum(gap @ up, 0.0), 0.0)
+    room = np.maximum(feet.lift - _CLEARANCE * size, 0.0)
+    sink = np.minimum(room * -np.expm1(-drop / (_GIVE * size)), drop)
+    return replace(feet, ball=feet.ball - sink[..., None] * up, lift=feet.lift - sink)
+
+
+def dipped(body: Body, pose: Pose, feet: Feet, travel: Floats) -> Feet:
+    """Bend the legs, in place, under a body that has been lowered without them."""
+    feet = given_way(body, feet, body.balls(pose))
+    return hold(body, pose, feet, np.ones(feet.contact.shape), travel)
 
 
 def conceded(body: Body, pose: Pose, feet: Feet) -> Feet:

@@ -16,7 +16,7 @@ _TOLERANCE = 0.05  # leg lengths between a joint and the mirror image of its par
 
 def mirrored(body: Body, pose: Pose) -> Pose:
     """Each joint takes its partner's change from rest. One with no partner keeps its own."""
-    skeleton, others = body.skeleton, partners(body)
+    skeleton, others = body.upright.skeleton, partners(body.upright)
     own, above = skeleton.rest_orientations[:-1], skeleton.rest_orientations[list(skeleton.parents)]
     turn = rotations.multiply(rotations.multiply(above, pose.rotation), rotations.inverse(own))
     turn = turn[:, others]
@@ -30,6 +30,14 @@ def mirrored(body: Body, pose: Pose) -> Pose:
     )
     result[:, others == NONE] = pose[:, others == NONE]
     return result
+
+
+def is_lopsided(body: Body) -> bool:
+    """Whether the limbs at rest are far from their mirror images, so that mirroring goes wrong."""
+    tips, others = [limb.tip for limb in body.limbs], partners(body.upright)
+    heads = body.upright.skeleton.heads - body.upright.skeleton.heads[body.hips]
+    gaps = length(heads[others[tips]] - _reflected(body, heads[tips]))
+    return bool((gaps[others[tips] != NONE] > 4 * _TOLERANCE * body.size).any())
 
 
 @lru_cache(maxsize=32)

@@ -11,7 +11,9 @@ ICON = "VIEW_PAN"
 
 def draw(layout: UILayout, settings: Any) -> None:
     widgets.landmark(layout, settings, "ledge")
-    widgets.properties(layout, settings, "step", "sway", *(["grip"] if settings.ledge else []))
+    widgets.properties(
+        layout, settings, "step", "sway", *(["grip", "distance"] if settings.ledge else [])
+    )
     layout.operator("lissom.edit_pose", text="Edit Hang Pose", icon="GREASEPENCIL").pose = "HANG"
 
 

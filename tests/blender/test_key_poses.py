@@ -86,6 +86,14 @@ def test_edit_pose_updates_the_motion_and_leaves_only_the_action(scene):
     assert hand_heights(obj) == pytest.approx(edited, abs=1e-4)
 
 
+def test_a_key_on_the_double_does_not_animate_the_pose(walker):
+    raise_arm("WALK_REACH")
+    bpy.context.object.pose.bones["upper_arm.R"].keyframe_insert("rotation_quaternion")
+    lissom.refresh()
+    assert bpy.context.object.animation_data.action is None
+    assert hand_heights(walker).max() > 1.2
+
+
 def test_deleting_the_double_ends_the_edit(walker):
     raise_arm("WALK_REACH")
     bpy.ops.object.mode_set(mode="OBJECT")

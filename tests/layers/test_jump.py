@@ -101,6 +101,22 @@ def test_it_lands_where_it_meets_the_ground(scene):
     assert balls.min() == pytest.approx(0.6 + walking.SOLE, abs=0.005)
 
 
+def test_a_running_jump_off_a_platform_takes_off_from_it_and_lands_below(scene):
+    obj = scenes.standing()
+    stride = walking.add_stride(obj, 3.6)
+    stride.ground = scenes.ground_from_profile([(-9, 0), (4, 0), (4, -2), (30, -2)])
+    lissom.add_preset(obj, "jump")
+    lissom.add_trigger(obj, "jump", 31)
+    rise = center_of_mass(obj, range(31, 60))[:, 2]
+    assert rise.max() - rise[0] == pytest.approx(0.6, abs=0.02)
+    assert acceleration(obj, range(31, 60))[2] == pytest.approx(-9.81, rel=0.02)
+    legs = play(obj, range(20, 90), ["thigh.L", "thigh.R", "shin.L", "shin.R"])
+    assert measure.degrees(legs[1:], legs[:-1]) < 60
+    assert places(play(obj, range(70, 90), scenes.BALLS))[..., 2].min() == pytest.approx(
+        walking.SOLE - 2, abs=0.005
+    )
+
+
 def test_the_landing_kicks_a_crouch_spring_and_lengthens_the_clip(scene):
     obj = scenes.standing()
     scenes.key(obj, "location", {1: (0, 0, 0), 20: (0, 0, 0)})

@@ -38,11 +38,9 @@ def test_it_tilts_into_acceleration_about_the_center_of_mass(scene):
     rest = math.atan2(-0.012, 0.21)
     assert math.atan2(-spine[1], spine[2]) - rest == pytest.approx(math.atan(1.5 / 9.81), rel=0.02)
     assert measure.centimetres(play(obj, [90], scenes.BALLS), feet) < 0.05
-    obj.lissom.markup.chains.remove([c.role for c in obj.lissom.markup.chains].index("LEG"))
-    obj.lissom.markup.chains.remove([c.role for c in obj.lissom.markup.chains].index("LEG"))
-    lissom.refresh()
-    # With no legs in the markup nothing is held, and the pivot is the upper body's own center.
-    assert np.abs(center_of_mass(obj, [90]) - center).max() < 0.06
+    # The feet are held, so it is the trunk that shows the pivot: it tips forward from the waist.
+    hips = measure.places(play(obj, [90], ["hips"]))[0, 0]
+    assert abs(hips[1] - center[0, 1]) < 0.03
 
 
 def test_a_curve_banks_the_body_inward_and_a_steady_line_does_not(scene):
@@ -112,13 +110,11 @@ def test_over_a_stride_the_head_leads_into_a_bend(scene):
     stride.travel.path = lines.add(scene, "Bend", [(0, 0, 0), (0, -3, 0), (3, -6, 0), (9, -6, 0)])
     obj.lissom.parameters["speed"].value = 2.5
     frames, bones = range(35, 80), ["head", "chest", "hips"]
-    bare, feet = yaws(obj, frames, bones), play(obj, frames, scenes.BALLS)
+    bare = yaws(obj, frames, bones)
     lissom.add_layer(obj, "lean")
     head, chest, hips = (yaws(obj, frames, bones) - bare).mean(axis=0)
     assert head > 0 > chest > hips
-    assert (
-        measure.centimetres(play(obj, frames, scenes.BALLS)[..., :1, :, :], feet[..., :1, :, :]) < 3
-    )
+    assert walking.Footwork(obj).slide < 1
 
 
 def test_a_teleport_neither_turns_nor_tilts_it(scene):

@@ -8,8 +8,9 @@ import pytest
 from mathutils import Matrix
 
 import lissom
-from lissom.addon.blender import guides, lines, problems, versions
+from lissom.addon.blender import guides, lines, problems, takes, versions
 from lissom.addon.blender.demo import anatomy
+from lissom.addon.work import finish
 from support import data, measure, scenes, walking
 from support.measure import places, play
 from support.walking import Footwork, add_stride, all_frames, key_parameter
@@ -92,13 +93,21 @@ def test_keyed_travel_is_unchanged_and_faced(carrier, scene):
     "ground", ["flat", *(pytest.param(g, marks=slow) for g in ("uphill", "upstairs", "downstairs"))]
 )
 def test_no_joint_jumps_in_velocity(ground):
-    """A jump keeps its size at any frame rate, and a smooth change shrinks with the frame."""
+    """A jump keeps its size at any frame rate, and a smooth change shrinks with the frame.
+
+    Four times the size moves at half the tempo, which resolves the quickest parts of a sprint.
+    """
     worst = []
     for fps in (60, 120):
-        obj, _ = walker(fps, seconds=7)
+        scenes.reset(fps, 11 * fps)
+        obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
+        lissom.add_preset(obj, "walk_and_run")
         walking.put_on_course(obj, "curved", ground)
-        key_parameter(obj, "speed", {0.3: 0, 1: 1.4, 2.5: 1.4, 4: 6, 4.5: 6, 6: 0}, "BEZIER")
-        key_parameter(obj, "crouch", {1.2: 0, 1.3: 1, 2: 1, 2.1: 0})
+        for part in bpy.context.scene.objects:
+            part.scale = (4, 4, 4)
+        key_parameter(obj, "speed", {0.4: 0, 1.6: 2.8, 4: 2.8, 7: 12, 8: 12, 10: 0}, "BEZIER")
+        key_parameter(obj, "crouch", {2: 0, 2.2: 1, 3.2: 1, 3.4: 0})
+        lissom.refresh()
         joints = places(play(obj, all_frames()))
         worst.append(np.linalg.norm(np.diff(joints, 2, axis=0) * fps, axis=-1).max(axis=0))
     assert (worst[1] / worst[0]).max() < 0.75
@@ -308,6 +317,79 @@ def test_a_rest_pose_under_the_floor_walks_on_it(scene):
     assert balls[..., 2].min() == pytest.approx(walking.SOLE, abs=0.01)
 
 
+def test_a_rest_pose_that_leans_back_is_stood_up(scene):
+    obj = scenes.standing()
+    add_stride(obj, 2.0)
+    wanted = play(obj, range(1, 40, 3))
+    obj = scenes.standing("Leaning")
+    with scenes.editing(obj) as bones:
+        for bone in bones[1:]:
+            bone.transform(Matrix.Translation((0, 0, 0.3)) @ Matrix.Rotation(-0.8, 4, (1, 0.3, 0)))
+    add_stride(obj, 2.0)
+    assert measure.centimetres(play(obj, range(1, 40, 3)), wanted) < 3
+
+
+def test_a_turn_that_is_keyed_on_the_spot_is_stepped_through():
+    obj, _ = walker(seconds=5)
+    scenes.key(obj, "location", {1: (0, 0, 0), 50: (0, -2, 0)}, "BEZIER")
+    scenes.key(obj, "rotation_euler", {70: (0, 0, 0), 110: (0, 0, math.pi)}, "BEZIER")
+    lissom.refresh()
+    assert headings(obj)[[55, -1]] == pytest.approx([0, 180], abs=0.5)
+    assert Footwork(obj).slide < 1
+
+
+@pytest.mark.parametrize("ground", ["upstairs", "downstairs"])
+def test_a_sprint_on_stairs_keeps_the_knees_clear(ground):
+    obj, _ = walker(fps=60, seconds=1.5)
+    walking.put_on_course(obj, "straight", ground)
+    obj.lissom.parameters["speed"].value = 6
+    shins = play(obj, all_frames(), ["shin.L", "shin.R"])
+    assert walking.heights(places(shins), ground).min() > 0.15
+    assert measure.degrees(shins[1:], shins[:-1]) < 40
+
+
+@pytest.mark.parametrize("height", [-2.0, 0.7])
+def test_a_cliff_is_fallen_from_or_hopped_onto(height):
+    obj, settings = walker(seconds=3)
+    settings.travel.mode, obj.lissom.parameters["speed"].value = "STRAIGHT", 3
+    settings.ground = scenes.ground_from_profile([(-9, 0), (4, 0), (4, height), (30, height)])
+    hips, *balls = np.moveaxis(places(play(obj, all_frames(), ["hips", *scenes.BALLS])), 1, 0)
+    assert hips[[20, -1], 2] == pytest.approx([0.88, 0.88 + height], abs=0.05)
+    assert np.abs(np.diff(hips[:, 2])).max() * 30 < 1.15 * math.sqrt(2 * 9.81 * abs(height))
+    assert np.array(balls)[:, -25:, 2].min() == pytest.approx(height + walking.SOLE, abs=0.005)
+
+
+def test_an_export_covers_the_scene_and_not_only_the_keys_on_speed():
+    obj, _ = walker()
+    key_parameter(obj, "speed", {0.5: 0, 1: 2})
+    take = finish(takes.over_clip(obj, bpy.context.scene))
+    assert (take.first, take.last) == (1, 121)
+
+
+def test_a_steady_circle_loops_too():
+    obj, settings = walker(seconds=2)
+    ring = [(3 * math.cos(a), 3 * math.sin(a), 0) for a in np.arange(4000) * math.tau / 4000]
+    settings.travel.path = lines.add(bpy.context.scene, "Ring", ring)
+    settings.travel.path.data.splines[0].type = "POLY"
+    settings.travel.path.data.splines[0].use_cyclic_u = True
+    obj.lissom.parameters["speed"].value = 3
+    first, last = (np.linalg.inv(pose[0]) @ pose for pose in play(obj, [1, 61]))
+    assert measure.centimetres(first, last) < 0.5
+
+
+def test_the_button_sets_a_walking_speed_for_the_size_and_takes_a_selected_curve(scene):
+    obj = scenes.standing()
+    obj.scale, path = (4, 4, 4), lines.add(scene, "Path", walking.PATHS["curved"])
+    path.select_set(True)
+    bpy.ops.lissom.add_preset(preset="walk_and_run")
+    assert obj.lissom.parameters["speed"].value == pytest.approx(2.8, rel=0.01)
+    travel = obj.lissom.layers[0].stride.travel
+    assert travel.path == path
+    bpy.ops.lissom.add_landmark(path=travel.path_from_id("path"))
+    assert travel.path.name == "Mannequin Path"
+    assert places(play(obj, [120], ["root"]))[0, 0, 1] < -10
+
+
 def test_plant_feet_does_not_fit_the_steps_to_the_ground_twice():
     obj, settings = walker(seconds=2)
     walking.put_on_course(obj, "straight", "uphill")
@@ -355,6 +437,7 @@ def walk_and_run(obj):
         data.LIBRARY,
         "characters/kaykit_knight.glb",
         "characters/rocketbox_male_01_bip01.fbx",
+        "characters/gdquest_mannequiny.glb",
         "characters/mesh2motion_fox.glb",
     ],
 )
@@ -392,3 +475,21 @@ def test_a_fox_trots_and_takes_its_own_walk():
     obj.lissom.live, bpy.context.scene.frame_end = False, round(settings.walk.cycle.frame_range[1])
     assert np.abs((strode - phases_of(obj, feet) + 0.5) % 1 - 0.5).max() < 0.1
     assert problems.of(obj) == []
+
+
+@slow
+@pytest.mark.parametrize("rips", [False, True])
+def test_a_sprint_clip_keeps_its_height_at_its_own_speed(rips):
+    obj = scenes.open_data(data.LIBRARY, "Sprint_Loop")
+    sprint, frames = obj.animation_data.action, range(1, 21)
+    source = places(play(obj, frames, ["DEF-hips"]))[:, 0, 2]
+    versions.assign(obj, None)
+    settings = add_stride(obj, 0.0, loop=False)
+    bpy.ops.lissom.rip_poses(action=sprint.name, gait="RUN")
+    settings.run.cycle, obj.lissom.parameters["speed"].value = (
+        None if rips else sprint,
+        settings.run.speed,
+    )
+    assert places(play(obj, frames, ["DEF-hips"]))[:, 0, 2].mean() == pytest.approx(
+        source.mean(), abs=0.08
+    )

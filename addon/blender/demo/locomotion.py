@@ -4,7 +4,6 @@ The mannequin walks up stairs and down a ramp, creeps under a bar, runs a bend, 
 barrier, runs along a wall, rolls, presses a button, and shimmies along a ledge.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,7 +11,8 @@ import numpy as np
 
 from ...layers.layer import Layer
 from ...layers.ledge import Ledge
-from ...layers.look import Gaze, Look
+from ...layers.look import Look
+from ...layers.look.settings import Gaze
 from ...layers.reach import Reach
 from ...motion.arrays import Floats, length, resample
 from ...motion.gait import paths
@@ -80,7 +80,7 @@ def build() -> Character:
         stage.add(scene, name, None).location = place
         bpy.data.objects[name].empty_display_size = 0.1
     stack.add(obj, [Layer(Ledge("Ledge"), weight_parameter="hang")])
-    stack.add(obj, [Layer(Look(replace(Gaze(), target="Beacon")), weight_parameter="look")])
+    stack.add(obj, [Layer(Look(Gaze("Beacon")), weight_parameter="look")])
     stack.add(obj, [Layer(Reach(target="Button"), weight_parameter="press")])
     pose_sets.create(obj)
     _key(obj, path)

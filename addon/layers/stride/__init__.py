@@ -2,12 +2,23 @@
 
 from dataclasses import dataclass
 
-from ..kind import Context, Solver
+from ...motion.gait.key_poses import Gait, KeyPose
+from ..kind import Context, Settings, Solver, Tier
 from .settings import StrideSettings
 from .solver import StrideSolver
 
 
 @dataclass(frozen=True)
-class Stride(StrideSettings):
+class Stride(StrideSettings, Settings):
+    kind = "stride"
+    label = "Stride"
+    description = "Walk, run and crouch along a path or keyed travel, from a few key poses"
+    tier = Tier.SOURCE
+    fills_scene = True
+
+    def key_poses(self) -> list[KeyPose]:
+        posed = [role for gait in Gait if not self.pace(gait).cycle for role in gait.poses]
+        return [KeyPose.STAND, KeyPose.CROUCH, *posed]
+
     def prepare(self, context: Context) -> Solver:
         return StrideSolver(self, context)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from ...motion.gait.key_poses import Gait, KeyPose
-from ..kind import Settings, Tier
+from ...motion.gait.key_poses import Gait
 from ..schema import Refers, Unit, setting
 from ..travel import Travel
 
@@ -37,14 +36,14 @@ class Pace:
         "Cover this distance with one step at that speed, as a share of leg length",
         label="Step Length",
         unit=Unit.PERCENT,
-        limits=(5, 1000),
+        limits=(5, 2000),
         slider=(30, 250),
     )
     contact: float = setting(
         58.0,
         "Keep each foot down for this share of a cycle. Below half, there is a flight",
         unit=Unit.PERCENT,
-        limits=(10, 80),
+        limits=(5, 80),
     )
     bounce: float = setting(
         0.28,
@@ -88,12 +87,7 @@ class WallRun:
 
 
 @dataclass(frozen=True)
-class StrideSettings(Settings):
-    kind = "stride"
-    label = "Stride"
-    description = "Walk, run and crouch along a path or keyed travel, from a few key poses"
-    tier = Tier.SOURCE
-
+class StrideSettings:
     travel: Travel = setting(Travel(), "Choose where the character goes")
     facing: Facing = setting(
         Facing.TRAVEL, "Turn the root to face the travel, or leave it as it is"
@@ -136,10 +130,6 @@ class StrideSettings(Settings):
 
     def pace(self, gait: Gait) -> Pace:
         return getattr(self, PACES[gait])
-
-    def key_poses(self) -> list[KeyPose]:
-        posed = [role for gait in Gait if not self.pace(gait).cycle for role in gait.poses]
-        return [KeyPose.STAND, KeyPose.CROUCH, *posed]
 
 
 PACES = {Gait.WALK: "walk", Gait.RUN: "run", Gait.CROUCH: "crouch_walk"}

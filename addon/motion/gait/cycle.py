@@ -30,6 +30,7 @@ class Cycle:
     stride: float  # leg lengths in one cycle
     contact: float  # the share of the cycle that a foot is down
     bounce: float  # the body's greatest acceleration, as a share of gravity
+    is_clip: bool = False  # it has the roll of the feet in it, which four keys cannot hold
 
 
 def keys_of(body: Body, pair: Pose, images: Pose) -> tuple[Pose, Floats]:
@@ -72,10 +73,12 @@ def from_clip(body: Body, clip: Clip) -> Cycle:
     middles = np.angle(np.exp(2j * np.pi * fine / period) @ is_down) / (2 * np.pi)
     phases = np.arange(_CLIP_KEYS) / _CLIP_KEYS + middles[lead] - MID_STANCE
     keys = clip.pose.resample(clip.times, phases % 1 * period)
-    contact = float(
-        np.clip(min((backward > 0).mean(), _LONGEST_STANCE / (speed * period)), 0.1, 0.8)
+    contact = min((backward > 0).mean(), _LONGEST_STANCE / (speed * period))
+    is_run = contact < 0.35
+    contact = float(np.clip(min(contact, is_down.mean()) if is_run else contact, 0.05, 0.8))
+    return Cycle(
+        keys, (middles - middles[lead]) % 1, speed, speed * period, contact, 0.0, is_clip=True
     )
-    return Cycle(keys, (middles - middles[lead]) % 1, speed, speed * period, contact, 0.0)
 
 
 class Mixer:

@@ -20,8 +20,9 @@ from .steps import Steps
 
 # Lengths are in leg lengths.
 _LEAST_LIFT = 0.035
-UPHILL = 0.3  # on a rise of 1 in 1
-_LOWERING = 6.0  # how much less the feet are lifted on a slope, where the knees are high already
+UPHILL = 0.36  # on a rise of 1 in 1
+_LOWERING = 6.0  # how much less the feet lift and turn on a slope, where the knees are high already
+_USUAL_STRIDE = 3.0
 _MOST_BRACE = 0.22
 
 
@@ -91,6 +92,8 @@ class Leg:
     ) -> None:
         """`brace` moves each foothold, to where it can push the body as the route needs."""
         self.keys, self._route, self._pace = keys, route, pace
+        self._lowering = 1.0 / (1.0 + _LOWERING * pace.steepness**2)
+        self._from_poses = 1.0 - pace.shares[:, 2:] @ [cycle.is_clip for cycle in mixer.cycles]
         self.phase = pace.phase - pace.offsets[:, number]
         self._weights = mixer.weights(pace.shares, self.phase, number)
         unmixed = mixer.weights(
@@ -107,11 +110,15 @@ class Leg:
         steps = Steps.of(route.times, self.phase, pace.contact)
         marks = np.column_stack([spots, 0.25 * route.heading])
         self.steps = steps.needed(resample(marks, route.times, steps.holds))
-        self.swing = self.steps.at(route.times)
         places = resample(spots, route.times, self.steps.holds)
+        # A foot must get going before the body has left it behind, however long the step.
+        haste = _USUAL_STRIDE / np.maximum(length(np.diff(places, axis=0)), _USUAL_STRIDE)
+        self.swing = self.steps.at(route.times, haste)
         heading = np.interp(self.steps.holds, route.times, route.heading)
         places[:, 2] += np.interp(self.steps.holds, route.times, pace.grade * home[:, 1])
-        self.holds = Footholds(places, heading, np.tile(Z, (len(places), 1)), 0.0 * heading)
+        self.holds = Footholds(
+            places, heading, np.tile(Z, (len(places), 1)), 0.0 * heading, 0.0 * heading
+        )
 
     def foot(self, frames: Floats, surveyor: Surveyor | None) -> tuple[Feet, Floats]:
         """The foot, as that of a body with one leg, and the radians that its toes bend up."""
@@ -119,11 +126,13 @@ class Leg:
         normal = unit(swing.between(holds.normals))
         posed, turn = weighted(self._weights, keys.ball), self._rolled()
         toes_up, top = (rotations.rotate(turn, axis)[:, 2] for axis in (Y, Z))
-        lift = _eased(posed[:, 2] - keys.height, 0.02) / (1.0 + _LOWERING * self._pace.grade**2)
+        lift = _eased(posed[:, 2] - keys.height, 0.02) * self._lowering
         lift = np.hypot(lift, _LEAST_LIFT) * swing.freedom(0.22)
         lift = np.hypot(lift, _eased(keys.sole.heel * toes_up, 0.01))  # resting on the heel
         curl = _eased(np.arctan2(-toes_up, top), 0.1)
-        curl *= 1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe)
+        curl *= 1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe) * smoothstep(
+            swing.progress, 0, 0.4
+        )
         free = matrices.apply_to_points(frames, posed * [1, 1, 0])
         under = self._over_ground(free, normal) + lift[:, None] * normal
         turn = rotations.multiply(yawed(swing.between(holds.heading)), turn)
@@ -175,7 +184,9 @@ class Leg:
         past, half = (self.phase - MID_STANCE + 0.5) % 1 - 0.5, 0.5 * self._pace.contact
         # A short stance leaves no time to roll down from the heel, so the foot arrives flat.
         is_flat = smoothstep(past, np.minimum(-1.15 * half, -0.3), -0.55 * half)
-        is_flat *= 1.0 - smoothstep(past, -0.1 * half, np.maximum(1.1 * half, 0.17))
+        is_flat *= 1.0 - smoothstep(past, -0.1 * half, np.maximum(1.1 * half, 0.26))
+        is_flat *= self._from_poses
+        is_flat = lerp(is_flat, np.array(1.0), (1.0 - self._lowering) * self.swing.freedom(0.3))
         weights = self._weights + (self._planted - self._weights) * is_flat[:, None]
         return unit(weighted(weights, self.keys.turn))
 

@@ -17,6 +17,7 @@ _SLOWEST = 0.78  # of a gait's own cadence; below it only the steps get shorter
 _LONGEST_STANCE = 1.1  # of the walk's own; past it the foot lifts earlier, and in a sprint sooner
 _TURNING = 0.25  # what a radian of turning costs in distance
 _CLIMBING = 1.1  # what a rise of 1 in 1 adds to the cadence
+_HIGHEST_RISE = 0.6  # of one step
 _READINESS = 0.16  # the gait is ready for a change of speed this long before it comes
 _EASING = 0.08  # the blur of speed that the poses follow
 _STARTED = 0.08  # per second
@@ -33,6 +34,7 @@ class Pace:
     shares: Floats  # of standing, crouching, walking, running and crouch walking
     fullness: Floats  # of the stride, against what the poses were made for
     grade: Floats
+    steepness: Floats  # of the steepest ground close by
     offsets: Floats  # ticks by legs
     bounce: Floats  # the share of gravity; below zero for vaulting over a straight leg
 
@@ -80,11 +82,13 @@ def of(
     walk, run = speeds[0], max(speeds[1], 1.5 * speeds[0])
     running = smoothstep(speed, 1.15 * walk, min(lerp(walk, run, 0.7), 2.4 * walk))
     mix = np.column_stack([(1 - crouch) * (1 - running), (1 - crouch) * running, crouch])
+    steepness = filters.envelope(np.abs(grade), 1.5 * _READINESS * tempo * RATE)
     quickening = np.maximum((speed[:, None] / speeds) ** _QUICKENING, _SLOWEST)
-    cadence = (mix * quickening) @ (speeds / strides) * (1.0 + _CLIMBING * np.abs(grade))
+    cadence = (mix * quickening) @ (speeds / strides) * (1.0 + _CLIMBING * steepness)
+    cadence = (cadence**4 + (speed * steepness / (2.0 * _HIGHEST_RISE)) ** 4) ** 0.25
     longest = (mix @ (contacts * strides)) * cadence / np.maximum(speed, TINY)
     longest *= lerp(np.array(_LONGEST_STANCE), 1.0 / np.maximum(quickening[:, 1], 1.0), running)
-    longest /= 1.0 + 1.5 * grade**2
+    longest /= 1.0 + 1.5 * steepness**2
     stride = np.maximum(filters.blur(_exertion(route), _EASING * tempo * RATE), 0.0) / cadence
     under_way = _saturated(stride / lerp(strides[0], strides[2], crouch))
     still = np.column_stack([1 - crouch, crouch]) * (1 - under_way)[:, None]
@@ -97,6 +101,7 @@ def of(
         np.hstack([still, mix * under_way[:, None]]),
         _saturated(stride / (mix @ strides)),
         grade,
+        steepness,
         mix @ (offsets - np.round(offsets - offsets[0])),
         mix @ np.where(contacts > 0.5, -bounces, bounces) * under_way**4,
     )

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import filters, footing, ik, matrices, posing, rotations
-from ..arrays import Floats, length, rate, resample, unit
+from ..arrays import Floats, length, rate, smoothstep, unit
 from ..feet import Feet
 from ..filters import RATE
 from . import legs, pace
 from .cycle import Mixer, weighted
-from .footholds import Surveyor
+from .footholds import Footholds, Surveyor
 from .legs import Leg, LegKeys
+from .levels import HIGHEST_STEP, Levels
 from .pace import Pace
 from .route import Route
 from .space import PlanSpace, X, Y, Z, yawed
@@ -23,7 +24,9 @@ from .walls import Walls
 # passes the first, and a swinging one eases toward the second.
 _STRAIGHTEST, _LONGEST = (0.991, 0.965), (0.997, 0.985)
 _SWING_SOFTNESS = 0.04
+_SHORTEST = 0.25
 _MOST_DROP = 0.4
+_ENVELOPE_LOSS = 1.04
 _LEVEL_BLUR = 0.14
 _DROP_HOLD = 0.42  # longer than half of any step, so that a steady gait keeps one height
 
@@ -53,70 +56,77 @@ class Planner:
 
     def plan(self, route: Route, crouch: Floats, span: tuple[float, float], *, loops: bool) -> Plan:
         """`route` is on the fine clock, and `span` is the part of it that will be shown."""
-        tempo, times = self.space.tempo, route.times
-        if self.surveyor:
-            places = np.column_stack([route.places[:, :2], self.surveyor.level(route)])
-            route = replace(route, places=places)
+        tempo, levels, surveyor = self.space.tempo, Levels.flat(route), self.surveyor
+        if surveyor:
+            levels = Levels.of(route, self.space, surveyor.ground, surveyor.reach, self.gravity)
+        if surveyor and levels.storey.any():  # feet must not find what lies beyond a cliff
+            surveyor = replace(surveyor, reach=min(surveyor.reach, HIGHEST_STEP))
+        route = replace(route, places=np.column_stack([route.places[:, :2], levels.heights]))
         wheel = pace.of(route, self.mixer.cycles, crouch, _grade(route, tempo), tempo, span[0])
-        wheel = replace(
-            wheel, offsets=np.where(np.isnan(self.offsets), wheel.offsets, self.offsets)
-        )
-        wheel = wheel.looped(times, *span) if loops else wheel
+        offsets = np.where(np.isnan(self.offsets), wheel.offsets, self.offsets)
+        wheel = replace(wheel.looped(route.times, *span) if loops else wheel, offsets=offsets)
         brace = legs.brace(route, self.gravity, tempo, self.balance)
-        limbs = [
-            Leg(keys, i, self.mixer, route, wheel, brace, tempo) for i, keys in enumerate(self.keys)
-        ]
+        limbs = [Leg(k, i, self.mixer, route, wheel, brace, tempo) for i, k in enumerate(self.keys)]
         for leg in limbs:
-            self._find_holds(leg, route, wheel)
+            leg.holds = self._found_holds(leg, route, wheel, levels, surveyor)
         carriage, bank = self._carriage(route, limbs, wheel.grade)
-        feet, curls = zip(*(leg.foot(carriage, self.surveyor) for leg in limbs), strict=True)
+        feet, curls = zip(*(leg.foot(carriage, surveyor) for leg in limbs), strict=True)
         carriage[:, 2, 3] += wheel.heights(self.gravity)
-        weights = self.mixer.weights(wheel.shares, wheel.phase)
-        hips = [matrices.apply_to_points(carriage, weighted(weights, k.hip)) for k in self.keys]
-        drop = np.max(
-            [_drop(*own, wheel.running) for own in zip(limbs, feet, hips, strict=True)], axis=0
-        )
-        drop = filters.envelope(drop, _DROP_HOLD * tempo * RATE)
-        carriage[:, 2, 3] -= drop
-        feet = [
-            _within_reach(leg, foot, hip - drop[:, None] * Z, wheel.running)
-            for leg, foot, hip in zip(limbs, feet, hips, strict=True)
-        ]
-        arrays = zip(*(foot.arrays for foot in feet), strict=True)
-        together = Feet(*(np.concatenate(own, axis=1) for own in arrays))
-        return Plan(times, wheel, carriage, bank, together, np.column_stack(curls))
+        drop, feet = self._reaching(carriage, limbs, feet, wheel)
+        carriage[:, 2, 3] += levels.carried - drop
+        is_down = 1.0 - smoothstep(np.abs(levels.carried - levels.storey), 0.0, 0.05)
+        ball = feet.ball + levels.carried[:, None, None] * Z
+        feet = replace(feet, ball=ball, contact=feet.contact * is_down[:, None])
+        return Plan(route.times, wheel, carriage, bank, feet, np.column_stack(curls))
 
     @property
     def _hip_height(self) -> float:
         return max(float(np.mean([keys.hip[0, 2] for keys in self.keys])), 0.1)
 
-    def _find_holds(self, leg: Leg, route: Route, wheel: Pace) -> None:
+    def _found_holds(
+        self, leg: Leg, route: Route, wheel: Pace, levels: Levels, surveyor: Surveyor | None
+    ) -> Footholds:
         moments = leg.steps.holds
-        if self.surveyor:
-            leg.holds = self.surveyor.settle(leg.holds, leg.keys.sole)
+        ticks = np.minimum(np.searchsorted(route.times, moments), len(route.times) - 1)
+        holds = replace(leg.holds, storey=levels.storey[ticks])
+        if surveyor:
+            holds = surveyor.settle(holds, leg.keys.sole)
         if self.walls:
-            is_running = resample(wheel.running, route.times, moments) > 0.5
-            leg.holds = self.walls.mount(leg.holds, route.at(moments), is_running, self._hip_height)
+            is_running = wheel.running[ticks] > 0.5
+            holds = self.walls.mount(holds, route.at(moments), is_running, self._hip_height)
+        return holds
+
+    def _reaching(
+        self, carriage: Floats, limbs: Sequence[Leg], feet: Sequence[Feet], wheel: Pace
+    ) -> tuple[Floats, Feet]:
+        """How far the hips come down for the planted feet, and all the feet within their reach."""
+        weights = self.mixer.weights(wheel.shares, wheel.phase)
+        hips = [matrices.apply_to_points(carriage, weighted(weights, k.hip)) for k in self.keys]
+        each = list(zip(limbs, feet, hips, strict=True))
+        drop = np.max([_drop(leg, foot, hip, wheel.running) for leg, foot, hip in each], axis=0)
+        drop = filters.envelope(drop, _DROP_HOLD * self.space.tempo * RATE)
+        arrays = [
+            _within_reach(leg, foot, hip - drop[:, None] * Z, wheel.running).arrays
+            for leg, foot, hip in each
+        ]
+        return drop, Feet(*(np.concatenate(own, axis=1) for own in zip(*arrays, strict=True)))
 
     def _carriage(self, route: Route, limbs: Sequence[Leg], grade: Floats) -> tuple[Floats, Floats]:
         """Frames at the level of the feet: pitched if some are far ahead, and banked at a wall."""
         width = _LEVEL_BLUR * self.space.tempo * RATE
-        levels, banks = (
-            filters.blur(np.column_stack(own), width)
-            for own in zip(
-                *(
-                    (leg.swing.between(leg.holds.places[:, 2]), leg.swing.between(leg.holds.bank))
-                    for leg in limbs
-                ),
-                strict=True,
-            )
+        # Only the feet's heights above the route are blurred, or a sprint would cut every crest.
+        above = [leg.holds.places[:, 2] - route.at(leg.steps.holds).places[:, 2] for leg in limbs]
+        levels = np.column_stack(
+            [leg.swing.between(own) for leg, own in zip(limbs, above, strict=True)]
         )
-        bank, ahead = banks.mean(axis=1), np.array([keys.ball[0, 1] for keys in self.keys])
+        bank = np.mean([leg.swing.between(leg.holds.bank) for leg in limbs], axis=0)
+        levels, bank = filters.blur(levels, width), filters.blur(bank, width)
+        ahead = np.array([keys.ball[0, 1] for keys in self.keys])
         spread = (ahead - ahead.mean()) * (len(limbs) > 2 and np.ptp(ahead) > 0.3)
         pitch = np.arcsin(np.clip(levels @ spread / max(spread @ spread, 1e-9), -0.7, 0.7))
         hips = self._hip_height
         level = levels.mean(axis=1) - ahead.mean() * np.sin(pitch) - hips * (1.0 - np.cos(bank))
-        level -= legs.UPHILL * grade**2
+        level += filters.blur(route.places[:, 2], 0.3 * width) - legs.UPHILL * grade**2
         frames = matrices.compose(
             np.column_stack([route.places[:, :2], level]), yawed(route.heading)
         )
@@ -127,7 +137,7 @@ class Planner:
 
 
 def _grade(route: Route, tempo: float) -> Floats:
-    width = 0.25 * tempo * RATE
+    width = 0.16 * tempo * RATE
     climb = rate(filters.blur(route.places[:, 2], width), route.times)
     return np.clip(climb / np.hypot(filters.blur(route.speed, width), 0.2 / tempo), -1.0, 1.0)
 
@@ -135,14 +145,16 @@ def _grade(route: Route, tempo: float) -> Floats:
 def _drop(leg: Leg, foot: Feet, hip: Floats, running: Floats) -> Floats:
     """How far the hips must come down for the leg to reach while its foot is down."""
     drop = footing.drop_within(hip - leg.ankle(foot), _length(leg, _STRAIGHTEST, running), Z)
-    return 1.04 * np.minimum(drop, _MOST_DROP) * (1.0 - leg.swing.freedom(0.12, 0.03))
+    return _ENVELOPE_LOSS * np.minimum(drop, _MOST_DROP) * (1.0 - leg.swing.freedom(0.12, 0.03))
 
 
 def _within_reach(leg: Leg, foot: Feet, hip: Floats, running: Floats) -> Feet:
-    """A foot in the air comes in before its knee would snap straight."""
+    """A foot in the air comes in before its knee would snap straight, and stays out of its hip."""
     offset, swing = leg.ankle(foot) - hip, leg.swing
     start = _length(leg, _STRAIGHTEST, running) - _SWING_SOFTNESS * swing.freedom(0.35)
     excess = length(offset) - ik.soften(length(offset), start, _length(leg, _LONGEST, running), 1.0)
+    cramped = np.maximum(2.0 * _SHORTEST - length(offset) / leg.keys.length, 0.0)
+    excess -= leg.keys.length * cramped**2 / (4.0 * _SHORTEST)
     return leg.moved(foot, -unit(offset) * (excess * swing.freedom(0.04))[:, None])
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import filters, matrices, splines
-from ..arrays import TINY, Flags, Floats, length, rate, resample
+from ..arrays import TINY, Flags, Floats, length, rate, resample, runs
 from ..filters import RATE
 from . import paths
 from .space import forward_of, heading_of, unwound, yawed
@@ -15,6 +15,8 @@ from .space import forward_of, heading_of, unwound, yawed
 _MARGIN = 1.6  # planned beyond each end, so that steps are already under way there
 _SIGHT = 0.15  # the direction of travel is that of a chord this far ahead and behind
 _TURN_BLUR = 0.11
+_RESTING = 0.05  # per second
+_LEAST_TURN = np.radians(5)
 _LEAST_TELEPORT = 1.0
 _FASTEST = 25.0  # per second; a faster step is a teleport, unless its neighbors are as fast
 
@@ -67,15 +69,24 @@ class Route:
         return Route(ticks, places, np.interp(ticks, self.times, self.heading))
 
     def facing_travel(self, tempo: float, resting: float) -> "Route":
-        """For a route on the clock. It keeps the heading `resting` if it never goes anywhere."""
+        """For a route on the clock. It starts at the heading `resting` if it never goes anywhere.
+
+        A turn that is keyed on the spot is kept.
+        """
         places, distance = self.places[:, :2], self.distance
-        chord = resample(places, distance, distance + _SIGHT)
-        chord -= resample(places, distance, distance - _SIGHT)
+        behind = places - resample(places, distance, distance - _SIGHT)
+        chord = resample(places, distance, distance + _SIGHT) - places + behind
         is_clear = length(chord) > 0.7 * _SIGHT
         if not is_clear.any():
-            return Route(self.times, self.places, np.full(len(self.times), resting))
+            return Route(self.times, self.places, self.heading - self.heading[0] + resting)
         latest = np.maximum.accumulate(np.where(is_clear, np.arange(len(chord)), is_clear.argmax()))
-        heading = filters.blur(unwound(heading_of(chord[latest])), _TURN_BLUR * tempo * RATE)
+        heading = heading_of(chord[latest])
+        for first, last in runs(self.speed * tempo < _RESTING):
+            keyed = self.heading[first : last + 1]
+            if np.ptp(keyed) > _LEAST_TURN:
+                arrival = heading_of(behind[first]) if distance[first] > _SIGHT else keyed[0]
+                heading[first : last + 1] = keyed - keyed[0] + arrival
+        heading = filters.blur(unwound(heading), _TURN_BLUR * tempo * RATE)
         return Route(self.times, self.places, heading)
 
     def _onward(self, end: int, side: float, seconds: Floats) -> Floats:

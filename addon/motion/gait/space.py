@@ -20,6 +20,7 @@ HUMAN_LEG = 0.85  # meters from hip to ankle, at a height of 1.8
 @dataclass(frozen=True, eq=False)
 class PlanSpace:
     leg: float  # scene units
+    size: float  # the same length, in armature units
     factors: Floats  # to the world; X is negative for a mirrored object
     inward: Floats  # the matrix from armature space to the character's frame
     turn: Floats  # its rotation
@@ -31,8 +32,10 @@ class PlanSpace:
         leg, turn = abs(scale) * body.size, rotations.inverse(body.rest_axes)
         inward = matrices.compose(-rotations.rotate(turn, body.home), turn)
         inward[:3] /= body.size
-        tempo = min(max(math.sqrt(leg * meters_per_unit / HUMAN_LEG), 0.2), 10.0)
-        return PlanSpace(leg, leg * np.array([np.sign(scale), 1, 1]), inward, turn, tempo)
+        tempo = tempo_of(leg * meters_per_unit)
+        return PlanSpace(
+            leg, body.size, leg * np.array([np.sign(scale), 1, 1]), inward, turn, tempo
+        )
 
     def frames(self, placement: Floats, travel: Floats) -> Floats:
         """The character's frames, from the armature-space matrices that carry it."""
@@ -58,6 +61,10 @@ class PlanSpace:
         normals = unit(normals * signs).reshape(origins.shape)
         facing = -np.copysign(1.0, (normals * directions).sum(axis=-1, keepdims=True))
         return distances.reshape(origins.shape[:-1]) / self.leg, normals * facing
+
+
+def tempo_of(leg_in_meters: float) -> float:
+    return min(max(math.sqrt(leg_in_meters / HUMAN_LEG), 0.2), 10.0)
 
 
 def yawed(heading: Floats) -> Floats:

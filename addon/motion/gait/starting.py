@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from .. import footing, posing, rotations
-from ..arrays import TINY, Floats, cross, distance, unit
+from ..arrays import TINY, Floats, cross, distance, length, unit
 from ..body import Body, Limb
 from ..clip import Clip, Keying, analyze
 from ..markup import Role, Side
@@ -16,12 +16,13 @@ from .shapes import BEAST, BIPED, Shape
 
 _HIP_ROOM = 0.2  # leg lengths from a hip joint, sideways, to a hanging wrist
 _ELBOW_ROOM = 0.15  # of the upper arm's length
+_LEAST_BEND = np.sin(np.radians(6))
 _CURLS = np.radians([62, 80, 50])  # of a finger's joints, in a fist
 _THUMB_CURL = np.radians(22)
 
 
 def pose(body: Body, role: KeyPose) -> Pose:
-    return _poses(body)[[list(KeyPose).index(role)]]
+    return _poses(body.upright)[[list(KeyPose).index(role)]]
 
 
 @lru_cache(maxsize=64)
@@ -84,10 +85,13 @@ def _pose_arm(body: Body, result: Pose, arm: Limb, shapes: list[Shape]) -> None:
         turn = then(turn, cross(outward, body.forward) * inward)
         return then(then(turn, cross(-body.up, outward) * spread), body.right * swing)
 
-    for joint, turn in (
-        (arm.upper, as_upper_arm(hanging(elbow - shoulder))),
-        (arm.lower, as_upper_arm(then(hanging(wrist - elbow), body.right * bend))),
-    ):
+    upper, lower = hanging(elbow - shoulder), then(hanging(wrist - elbow), body.right * bend)
+    # An elbow that is bent at rest shows its hinge, and a rig's own IK bends it no other way.
+    hinge = rotations.rotate(upper, cross(unit(elbow - shoulder), unit(wrist - elbow)))
+    if hinge @ body.right > max(_LEAST_BEND, 0.3 * length(hinge)):
+        upper = rotations.multiply(rotations.between(hinge, body.right), upper)
+        lower = then(upper, body.right * (bend - np.arcsin(min(length(hinge), 1.0))))
+    for joint, turn in ((arm.upper, as_upper_arm(upper)), (arm.lower, as_upper_arm(lower))):
         at_rest = skeleton.rest_orientations[joint]
         posing.orient(skeleton, result, joint, rotations.multiply(turn, at_rest))
     palm = rotations.rotate(rotations.between(outward, wrist - elbow), -body.up)

@@ -19,16 +19,17 @@ class Swing:
     next: Indices
     progress: Floats  # 0 to 1; 0 while it holds
     apart: Floats  # seconds to the nearest moment at which it holds
+    haste: Floats  # scales the shares of the swing over which it lets go and takes hold
 
     def between(self, values: Floats) -> Floats:
         """Eases from the value at one hold to that at the next."""
-        share = smoothstep(self.progress, _CLEAN, 1.0 - _CLEAN)
+        share = smoothstep(self.progress, _CLEAN * self.haste, 1.0 - _CLEAN * self.haste)
         share = share.reshape(-1, *[1] * (values.ndim - 1))
         return values[self.left] + (values[self.next] - values[self.left]) * share
 
     def freedom(self, rise: float, delay: float = 0.0) -> Floats:
         """0 at the holds, and 1 once the share `rise` of the swing away from them."""
-        return smoothstep(np.minimum(self.progress, 1.0 - self.progress), delay, rise)
+        return smoothstep(np.minimum(self.progress, 1.0 - self.progress) / self.haste, delay, rise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +60,11 @@ class Steps:
         steps = np.array(kept[1:], dtype=int) - 1
         return Steps(self.holds[kept], self.lifts[steps], self.lands[steps])
 
-    def at(self, times: Floats) -> Swing:
+    def at(self, times: Floats, haste: Floats | None = None) -> Swing:
+        """`haste` has a value for each step."""
         left = np.searchsorted(self.lands, times, side="right")
         lifts, lands = (np.append(own, times[-1] + 1.0)[left] for own in (self.lifts, self.lands))
         since = np.maximum(times - lifts, 0.0)
         progress = since / np.maximum(lands - lifts, TINY)
-        return Swing(left, left + (since > 0), progress, np.minimum(since, lands - times))
+        own = np.ones(len(times)) if haste is None else np.append(haste, 1.0)[left]
+        return Swing(left, left + (since > 0), progress, np.minimum(since, lands - times), own)

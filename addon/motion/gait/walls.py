@@ -26,12 +26,17 @@ class Walls:
         sideways = forward_of(route.heading[:, None] + [-np.pi / 2, np.pi / 2])
         beside = dot(holds.places - route.places, sideways[:, 0])[:, None] * [1, -1]
         origins = (holds.places + self.height * Z)[:, None] - beside[..., None] * sideways
-        gaps, normals = self.space.cast(self.meshes, origins, sideways)
+        gaps, normals = self.space.cast(
+            self.meshes, origins + holds.storey[:, None, None] * Z, sideways
+        )
         gaps = np.where(-dot(normals, sideways) > _SQUARE, gaps, np.inf)
         rows, side = np.arange(len(gaps)), gaps.argmin(axis=1)
         is_on = is_running & (gaps[rows, side] < self.distance)
         gap = np.where(is_on, gaps[rows, side], 0.0)
-        bank = np.minimum(np.arcsin(np.minimum(gap / hips, 1.0)) + 1e-6, _STEEPEST_BANK) * is_on
+        # Never quite zero on a wall, since that is how a step on one is told.
+        bank = np.where(
+            is_on, np.clip(np.arcsin(np.minimum(gap / hips, 1.0)), 1e-6, _STEEPEST_BANK), 0.0
+        )
         places: Floats = origins[rows, side] + gap[:, None] * sideways[rows, side]
         places[:, 2] += beside[rows, side]  # the foot nearer the wall steps higher
         return Footholds(
@@ -39,4 +44,5 @@ class Walls:
             holds.heading,
             np.where(is_on[:, None], normals[rows, side], holds.normals),
             np.where(side, -bank, bank),
+            holds.storey,
         )

@@ -1,0 +1,107 @@
+"""Turns and tilts the body as the travel is felt, and keeps its feet down."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...motion import footing, mass, matrices, posing, rotations
+from ...motion.arrays import Floats, cross, dot, flatten, length, lerp, unit
+from ...motion.gait.space import PlanSpace
+from ...motion.markup import Role
+from ...motion.pose import Pose
+from ...work import Work
+from ..block import Block
+from ..kind import Context, Solver, Start
+from ..travel import keyed_route
+from .sensing import Senses
+from .settings import LeanSettings, Turns
+
+_MOST_TWIST: Floats = np.radians([28, 32, 45])  # hips, torso and head, each against the last
+_LEVEL_HEAD = 0.5  # the share of the tilt that the neck takes back
+_REARING = 0.2  # the share of a forward or backward tilt that a body on all fours takes
+_SPLAY = 0.55  # the tangent of how far from upright a planted leg gets
+_ROUNDING = 0.006  # leg lengths, of the corner in the sinking as the tilt changes side
+_SLACK, _SOFTNESS = 0.03, 0.002  # shares of a leg's length
+_EARTH = 9.81  # for a scene without gravity
+
+
+class LeanSolver(Solver):
+    has_state = True
+
+    def __init__(self, settings: LeanSettings, context: Context) -> None:
+        self._settings, self._body, self._around = settings, context.body, context.surroundings
+        uses_walls = settings.walls and settings.turns is Turns.AUTOMATIC
+        self._walls = context.ground(settings.walls) if uses_walls else None
+
+    def start(self, whole: Block) -> Work[Start]:
+        yield from ()
+        space = PlanSpace.of(self._body, whole.placement, self._around.meters_per_unit)
+        senses = Senses(self._settings, space, self._walls)
+        return Start((senses, senses.run_up(keyed_route(whole[:3], space))))
+
+    def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        body, settings, (senses, past) = self._body, self._settings, state
+        space, placed = senses.space, block.stepping.placed
+        near = block.signal(settings.near_parameter, 0.0)(block.times)
+        felt, past = senses.feel(keyed_route(block, space), placed > 0.5, near, past)
+        inward = space.to_armature(block.placement)
+        up, free = unit(inward[:, :3, 2]), (1.0 - placed) * settings.face_velocity
+        whole_turn = ((felt.leading[:, 0] + np.pi) % (2 * np.pi) - np.pi) * free
+        if np.abs(whole_turn).max() > 1e-6:
+            pivot = matrices.apply_to_points(block.travel, body.home)
+            turn = rotations.from_vector(whole_turn[:, None] * up)
+            block = block.moved(body, posing.about(pivot, turn))
+        twists = lerp(felt.trailing, felt.leading - felt.leading[:, :1], free[:, None])
+        limited: Floats = _MOST_TWIST * np.tanh(np.diff(twists, prepend=0.0) / _MOST_TWIST)
+        twists = limited.cumsum(axis=1)
+        toward = unit(matrices.apply_to_vectors(inward, np.pad(felt.push, ((0, 0), (0, 1)))))
+        tilt = cross(up, toward) * self._tilt(length(felt.push) * space.leg)[:, None]
+        if max(np.abs(tilt).max(), np.abs(twists).max()) > 1e-5:
+            block = self._leaned(block, up, tilt, twists)
+        return block, (senses, past)
+
+    def _tilt(self, push: Floats) -> Floats:
+        settings, gravity = self._settings, float(np.linalg.norm(self._around.gravity)) or _EARTH
+        balanced = np.arctan2(push, gravity)
+        return settings.most_tilt * np.tanh(settings.tilt * balanced / settings.most_tilt)
+
+    def _leaned(self, block: Block, up: Floats, tilt: Floats, twists: Floats) -> Block:
+        body, skeleton, pose = self._body, self._body.skeleton, block.pose.copy()
+        spine, (hips, torso, head) = body.joints(Role.SPINE), twists.T[..., None] * up
+        if body.is_on_all_fours:
+            forward = matrices.apply_to_vectors(block.travel, body.forward)
+            tilt = lerp(forward * dot(tilt, forward)[:, None], tilt, _REARING)
+        posing.bend(
+            skeleton, pose, body.neck, head - (torso if spine else hips) - _LEVEL_HEAD * tilt
+        )
+        posing.bend(skeleton, pose, spine, torso - hips)
+        turn = rotations.multiply(rotations.from_vector(tilt), rotations.from_vector(hips))
+        motion = posing.about(mass.center(body, block.pose), turn)
+        if body.legs:
+            motion[:, :3, 3] -= up * self._sinking(block, motion, up)[:, None]
+        posing.move(skeleton, pose, body.hips, motion)
+        return self._standing(block, pose) if body.legs else replace(block, pose=pose)
+
+    def _sinking(self, block: Block, motion: Floats, up: Floats) -> Floats:
+        """Enough for no leg to need more length, wherever it is in its step. Lowering the hips
+        only when one does would jolt them at every footfall.
+        """
+        body, rounding = self._body, _ROUNDING * self._body.size
+        sockets = body.skeleton.points(block.pose, [(leg.upper, np.zeros(3)) for leg in body.legs])
+        moved = matrices.apply_to_points(motion[:, None], sockets) - sockets
+        rise, aside = dot(moved, up[:, None]), _SPLAY * length(flatten(moved, up[:, None]))
+        needed = np.sqrt((rise**2 + aside**2).mean(axis=1) * 2.0 + rounding**2) - rounding
+        return needed * (1.0 - block.stepping.aloft)
+
+    def _standing(self, block: Block, pose: Pose) -> Block:
+        body, feet, stepping = self._body, block.feet, block.stepping
+        stance = footing.Stance.of(body, pose)
+        # Planned steps leave the legs the little slack that the rounding takes.
+        drop = footing.drop_to_reach(body, stance, feet, _SLACK) * (1.0 - stepping.placed)
+        if drop.any():
+            stance = footing.raise_hips(body, pose, -drop)
+        if stepping.aloft.any():
+            feet = feet.blend(feet.following(body, block.pose, pose), stepping.aloft[:, None])
+        footing.plant(body, pose, stance, feet, body.facing(pose, block.travel), _SOFTNESS)
+        return replace(block, pose=pose, feet=footing.conceded(body, pose, feet))
