@@ -93,9 +93,10 @@ class _PlantSolver(Solver):
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings
-        pose, softness = block.pose.copy(), settings.softness / 100
-        stance = Stance.of(body, pose)
-        forward = body.facing(pose, block.travel)
+        stance, softness = Stance.of(body, block.pose), settings.softness / 100
+        if not (self._terrain or settings.lock or stance.astray(block.feet, body.size).any()):
+            return block, None
+        pose, forward = block.pose.copy(), body.facing(block.pose, block.travel)
         feet = self._locked(footing.given_way(body, block.feet, stance.balls))
         if self._terrain:
             fitted, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)

@@ -1,13 +1,12 @@
 """Bends the legs so that the feet meet their goals."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from . import ik, posing, rotations
-from .arrays import Floats, length, lerp, smoothstep, unit
-from .body import Body, Limb
+from .arrays import Flags, Floats, columns, length, lerp, smoothstep, unit
+from .body import Body
 from .feet import Feet
 from .pose import Pose
 from .skeleton import NONE
@@ -39,6 +38,10 @@ class Stance:
         tips = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
         return Stance(hips, knees, ankles, balls, tips)
 
+    def astray(self, feet: Feet, size: float) -> Flags:
+        is_turned = rotations.angle(self.rotation, feet.rotation) > 1e-8
+        return is_turned | (length(self.balls - feet.ball) > 1e-8 * size)
+
     def ankle_goals(self, feet: Feet) -> Floats:
         turn = rotations.multiply(feet.rotation, rotations.inverse(self.rotation))
         return feet.ball - rotations.rotate(turn, self.balls - self.ankles)
@@ -48,22 +51,16 @@ def plant(
     body: Body, pose: Pose, stance: Stance, feet: Feet, forward: Floats, softness: float
 ) -> None:
     """Change `pose` in place. A foot that is already at its goal is not touched."""
-    astray = length(stance.balls - feet.ball) > 1e-8 * body.size
-    astray |= rotations.angle(stance.rotation, feet.rotation) > 1e-8
-    ankles = stance.ankle_goals(feet)
+    astray = stance.astray(feet, body.size)
+    if not astray.any():
+        return
     # A knee points where its toes do.
     hints = forward[:, None] + 0.7 * unit(stance.balls - stance.ankles)
-    for index, leg in enumerate(body.legs):
-        if astray[:, index].any():
-            rows, joints = (
-                np.flatnonzero(~astray[:, index])[:, None],
-                [leg.upper, leg.lower, leg.tip],
-            )
-            kept = pose.rotation[rows, joints]
-            hint = hints[:, index] * (1.0 if body.bends_forward(leg) else -1.0)
-            goal = _Goal(ankles[:, index], feet.ball[:, index], feet.rotation[:, index])
-            _plant_leg(body, pose, leg, goal, hint, softness)
-            pose.rotation[rows, joints] = kept
+    hints *= np.array([[1.0 if body.bends_forward(leg) else -1.0] for leg in body.legs])
+    joints = np.array([(leg.upper, leg.lower, leg.tip) for leg in body.legs])
+    kept = pose.rotation[:, joints]
+    _bend_legs(body, pose, stance.ankle_goals(feet), feet, hints, softness)
+    pose.rotation[:, joints] = np.where(astray[..., None, None], pose.rotation[:, joints], kept)
 
 
 def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> Feet:
@@ -132,26 +129,24 @@ def feet_at(balls: Floats, rotation: Floats) -> Feet:
     return Feet(balls, rotation, nothing, nothing, nowhere, nowhere, nothing)
 
 
-class _Goal(NamedTuple):
-    ankle: Floats
-    ball: Floats
-    rotation: Floats
-
-
-def _plant_leg(
-    body: Body, pose: Pose, leg: Limb, goal: _Goal, hint: Floats, softness: float
+def _bend_legs(
+    body: Body, pose: Pose, ankles: Floats, feet: Feet, hints: Floats, softness: float
 ) -> None:
-    skeleton, ankle, joints = body.skeleton, goal.ankle, [leg.upper, leg.lower]
-    original = pose.rotation[:, joints]
+    skeleton, legs = body.skeleton, body.legs
+    joints = [joint for leg in legs for joint in (leg.upper, leg.lower)]
+    footed = [number for number, leg in enumerate(legs) if leg.end != NONE]
+    original, ends = pose.rotation[:, joints], [legs[number].end for number in footed]
     # Under uneven scale a foot changes shape as it turns, which takes a few tries to settle.
-    is_even = np.ptp(pose.scale[:, skeleton.lineage(leg.tip)], axis=-1).max() < 1e-6
+    scales = columns(pose.scale, sorted({j for leg in legs for j in skeleton.lineage(leg.tip)}))
+    is_even = np.abs(scales - scales[..., :1]).max() < 1e-6
     for _ in range(4):
         pose.rotation[:, joints] = original
-        ik.reach(skeleton, pose, leg, ankle, hint, softness)
-        if leg.end == NONE:
-            return
-        posing.orient(skeleton, pose, leg.end, goal.rotation)
+        ik.reach(skeleton, pose, legs, ankles, hints, softness)
+        shins = skeleton.orientations(pose, [skeleton.parents[end] for end in ends])
+        pose.rotation[:, ends] = rotations.multiply(
+            rotations.inverse(shins), feet.rotation[:, footed]
+        )
         if is_even:
             return
-        foot = skeleton.points(pose, [(leg.end, _HEAD), body.ball(leg)])
-        ankle = goal.ball - (foot[:, 1] - foot[:, 0])
+        stance = Stance.of(body, pose)
+        ankles = feet.ball - (stance.balls - stance.ankles)

@@ -1,9 +1,11 @@
 """Two-bone inverse kinematics."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import TINY, Floats, cross, dot, flatten, length, lerp, smoothstep, unit
+from .arrays import TINY, Floats, columns, cross, dot, flatten, length, lerp, smoothstep, unit
 from .body import Limb
 from .pose import Pose
 from .skeleton import NONE, Skeleton
@@ -56,26 +58,35 @@ def soften(wanted: Floats, now: Floats, full: Floats, softness: float) -> Floats
 
 
 def reach(
-    skeleton: Skeleton, pose: Pose, limb: Limb, target: Floats, hint: Floats, softness: float
+    skeleton: Skeleton,
+    pose: Pose,
+    limbs: Sequence[Limb],
+    targets: Floats,
+    hints: Floats,
+    softness: float,
 ) -> None:
-    """Turn a limb in `pose` so that its ankle or wrist meets an armature-space target."""
-    above = skeleton.parents[limb.upper]
-    joints = [above, limb.upper, skeleton.parents[limb.lower], limb.lower, limb.tip]
-    posed = skeleton.matrices(pose, joints)
+    """Turn limbs in `pose` so that their ankles or wrists meet armature-space targets.
+
+    `targets` and `hints` are samples by limbs.
+    """
+    uppers, lowers = [limb.upper for limb in limbs], [limb.lower for limb in limbs]
+    parents = [skeleton.parents[joint] for joint in (*uppers, *lowers)]
+    posed = skeleton.matrices(pose, [*parents, *lowers, *(limb.tip for limb in limbs)])
+    above, thigh, shin, tip = np.split(posed, 4, axis=1)
     # In the space of its parent a limb stays rigid, even where the body is squashed.
-    inward = matrices.inverse(posed[:, 0])
-    tail = skeleton.tips[limb.lower] * (limb.end == NONE)
-    ankle = matrices.apply_to_points(inward, matrices.apply_to_points(posed[:, 4], tail))
-    knee = matrices.apply_to_points(inward, matrices.origin(posed[:, 3]))
-    hip = pose.position[:, limb.upper]
+    inward = matrices.inverse(above)
+    tails = np.array([skeleton.tips[limb.lower] * (limb.end == NONE) for limb in limbs])
+    ankle = matrices.apply_to_points(inward, matrices.apply_to_points(tip, tails))
+    knee = matrices.apply_to_points(inward, matrices.origin(shin))
+    hip = columns(pose.position, uppers)
     bend, swing = two_bone(
         knee - hip,
         ankle - knee,
-        matrices.apply_to_points(inward, target) - hip,
-        matrices.apply_to_vectors(inward, hint),
+        matrices.apply_to_points(inward, targets) - hip,
+        matrices.apply_to_vectors(inward, hints),
         softness,
     )
-    thigh = matrices.rotation_of(inward @ posed[:, 2])
-    bend[:, 1:] = rotations.rotate(rotations.inverse(thigh), bend[:, 1:])
-    pose.rotation[:, limb.lower] = rotations.multiply(bend, pose.rotation[:, limb.lower])
-    pose.rotation[:, limb.upper] = rotations.multiply(swing, pose.rotation[:, limb.upper])
+    back = rotations.inverse(matrices.rotation_of(matrices.product(inward, thigh)))
+    bend[..., 1:] = rotations.rotate(back, bend[..., 1:])
+    pose.rotation[:, lowers] = rotations.multiply(bend, pose.rotation[:, lowers])
+    pose.rotation[:, uppers] = rotations.multiply(swing, pose.rotation[:, uppers])

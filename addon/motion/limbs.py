@@ -25,7 +25,9 @@ def reach(body: Body, pose: Pose, limb: Limb, goal: Goal, axes: Floats, softness
     skeleton, outward = body.skeleton, 0.3 if limb.side is Side.RIGHT else -0.3
     is_knee = limb.role is Role.LEG and body.bends_forward(limb)
     hint = np.array([0.0, 1.0, 0.0] if is_knee else [outward, -1.0, -0.3])
-    ik.reach(skeleton, pose, limb, goal.place, rotations.rotate(axes, hint), softness)
+    ik.reach(
+        skeleton, pose, [limb], goal.place[:, None], rotations.rotate(axes, hint)[:, None], softness
+    )
     if goal.pole is not None:
         marks = [(limb.upper, np.zeros(3)), (limb.lower, np.zeros(3)), body.ankle(limb)]
         top, middle, end = np.moveaxis(skeleton.points(pose, marks), 1, 0)

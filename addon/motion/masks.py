@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,7 +39,8 @@ _SIDED = {
 }
 
 
-def parts_of(body: Body) -> list[Part]:
+@lru_cache(maxsize=32)
+def parts_of(body: Body) -> tuple[Part, ...]:
     """The part of each joint. One outside every chain goes with its parent."""
     marked: dict[int, Part] = {}
     for span in body.spans:
@@ -49,7 +51,7 @@ def parts_of(body: Body) -> list[Part]:
     parts: list[Part] = []
     for joint, parent in enumerate(body.skeleton.parents):
         parts.append(marked.get(joint, Part.HIPS if parent == NONE else parts[parent]))
-    return parts
+    return tuple(parts)
 
 
 def soft_weights(skeleton: Skeleton, joints: Iterable[int], edge: float) -> Floats:

@@ -40,8 +40,8 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
 
 def from_vector(vectors: Floats) -> Floats:
     """From an axis scaled by the angle in radians."""
-    half = 0.5 * length(vectors)[..., None]
-    return np.concatenate([np.cos(half), vectors * (0.5 * np.sinc(half / np.pi))], axis=-1)
+    half = np.maximum(0.5 * length(vectors), TINY)[..., None]
+    return np.concatenate([np.cos(half), vectors * (0.5 * np.sin(half) / half)], axis=-1)
 
 
 def to_vector(q: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,14 @@ from .arrays import Flags, Floats, columns, length
 from .pose import Pose
 
 NONE = -1
+
+
+class _Descent(NamedTuple):
+    """The order of work for some joints. Its numbers, but for `needed`, are places in `needed`."""
+
+    needed: list[int]
+    levels: list[tuple[slice, slice | list[int]]]  # the joints of each, and their parents
+    chosen: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,19 +196,32 @@ class Skeleton:
         product: Callable[[Floats, Floats], Floats],
     ) -> Floats:
         """Multiply down the hierarchy, a whole level at a time, as far as `joints` need."""
-        found = {NONE}
-        for joint in joints:
-            while joint not in found:
-                found.add(joint)
-                joint = self.parents[joint]
-        needed = sorted(found - {NONE}, key=self._depths.__getitem__)
+        key = tuple(joints)
+        if key not in self._descents:
+            self._descents[key] = self._descent(key)
+        descent = self._descents[key]
+        posed = local(pose[:, descent.needed] if descent.needed else Pose.identity(len(pose), 1))
+        for own, above in descent.levels:
+            carriers = posed[:, above] if isinstance(above, slice) else columns(posed, above)
+            posed[:, own] = product(carriers, posed[:, own])
+        chosen = columns(posed, descent.chosen)
+        if NONE in key:
+            chosen[:, np.array(key) == NONE] = identity
+        return chosen
+
+    @cached_property
+    def _descents(self) -> dict[tuple[int, ...], _Descent]:
+        return {}
+
+    def _descent(self, joints: tuple[int, ...]) -> _Descent:
+        found = {above for joint in joints for above in self.lineage(joint)}
+        needed = sorted(found, key=lambda joint: (self._depths[joint], joint))
         slots = {joint: slot for slot, joint in enumerate(needed)} | {NONE: 0}
-        posed, start = local(pose[:, needed] if needed else Pose.identity(len(pose), 1)), 0
+        levels, start = list[tuple[slice, slice | list[int]]](), 0
         for depth, level in groupby(needed, self._depths.__getitem__):
             above = [slots[self.parents[joint]] for joint in level]
             own, start = slice(start, start + len(above)), start + len(above)
+            is_in_a_row = above == list(range(above[0], above[-1] + 1)) or len(set(above)) == 1
             if depth > 1:
-                posed[:, own] = product(columns(posed, above), posed[:, own])
-        chosen = columns(posed, [slots[joint] for joint in joints])
-        chosen[:, np.array(joints) == NONE] = identity
-        return chosen
+                levels.append((own, slice(above[0], above[-1] + 1) if is_in_a_row else above))
+        return _Descent(needed, levels, [slots[joint] for joint in joints])

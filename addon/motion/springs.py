@@ -144,8 +144,10 @@ class Spring:
         spread = self.frequency * math.sqrt(abs(1.0 - self.ratio**2))
         if self.ratio <= 1:
             decay = np.exp(-damping * elapsed)
+            if not spread:
+                return decay, decay * elapsed
             turn = spread * elapsed
-            return np.multiply(decay, np.cos(turn)), decay * elapsed * np.sinc(turn / np.pi)
+            return np.multiply(decay, np.cos(turn)), decay * np.sin(turn) / spread
         slow = np.exp(-(self.frequency**2) / (damping + spread) * elapsed)
         gone = -np.expm1(-2.0 * spread * elapsed)
         return lerp(slow, 0.5 * slow, gone), slow * gone / (2.0 * spread)

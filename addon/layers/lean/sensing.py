@@ -12,7 +12,7 @@ from ...motion.world import Ground
 from .settings import LeanSettings, Turns
 
 _DELAY = 1 / 48  # seconds from the middle of a frame to when its velocity counts, at any rate
-_RUN_UP = np.linspace(-3.0, 0.0, 91)  # seconds before the range in which the springs settle
+_RUN_UP = np.linspace(-2.0, 0.0, 31)  # seconds before the range in which the springs settle
 _MOVING = 0.15  # leg lengths a second
 _SHARP = np.radians([150, 260])  # per second: from a turn that is wide to one that is not
 _NEAR_HOLD = 1.0  # seconds, and as many again to let go

@@ -31,7 +31,7 @@ class Gaits:
         )
         self.fits_ground = bool(self._ground or self._walls)
         self._stills = [context.key_pose(role) for role in (KeyPose.STAND, KeyPose.CROUCH)]
-        self._cycles = [self._cycle(gait) for gait in Gait]
+        self._cycles = self._read_cycles()
         self._offsets = self._leg_offsets()
         leveled = [
             c if c.is_clip else replace(c, keys=cycle.leveled(self._body, c.keys))
@@ -65,15 +65,26 @@ class Gaits:
             space, mixer, keys, self._offsets, gravity, settings.balance, surveyor, walls
         )
 
-    def _cycle(self, gait: Gait) -> Cycle:
-        """One from key poses has its speed at a person's tempo."""
-        body, context, pace = self._body, self._context, self._settings.pace(gait)
-        if pace.cycle:
-            return cycle.from_clip(body, context.clip(pace.cycle))
-        pair = Pose.join([context.key_pose(role) for role in gait.poses])
-        keys, offsets = cycle.keys_of(body, pair, context.mirrored(pair))
-        stride = 2.0 * pace.step / 100
-        return Cycle(keys, offsets, pace.speed / HUMAN_LEG, stride, pace.contact / 100, pace.bounce)
+    def _read_cycles(self) -> list[Cycle]:
+        """Those from key poses have their speed at a person's tempo."""
+        body, context, paces = self._body, self._context, list(map(self._settings.pace, Gait))
+        # A gait with a cycle needs no poses of its own, so standing fills their place.
+        roles = [
+            KeyPose.STAND if p.cycle else role
+            for p, g in zip(paces, Gait, strict=True)
+            for role in g.poses
+        ]
+        poses = Pose.join([context.key_pose(role) for role in roles])
+        images, found = context.mirrored(poses), list[Cycle]()
+        for number, pace in enumerate(paces):
+            if pace.cycle:
+                found.append(cycle.from_clip(body, context.clip(pace.cycle)))
+                continue
+            pair = slice(2 * number, 2 * number + 2)
+            keys, offsets = cycle.keys_of(body, poses[pair], images[pair])
+            speed, stride = pace.speed / HUMAN_LEG, 2.0 * pace.step / 100
+            found.append(Cycle(keys, offsets, speed, stride, pace.contact / 100, pace.bounce))
+        return found
 
     def _leg_offsets(self) -> Floats:
         body, pattern = self._body, self._settings.pattern
