@@ -4,7 +4,8 @@ from ..layers.colliders import Collider, Shape
 from ..layers.schema import Vector
 from ..layers.secondary.finding import loose_joints
 from ..motion import capsules
-from ..motion.body import Body, anatomical
+from ..motion.anatomy import anatomical
+from ..motion.body import Body
 from ..motion.rigs import joints
 from . import skin
 from .characters import Character

@@ -15,9 +15,9 @@ from ..layers.block import Block
 from ..layers.kind import ACTIVE_ACTION, Context
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
-from ..motion import body as bodies
 from ..motion import clip as clips
 from ..motion import matrices, rotations, travel
+from ..motion.anatomy import anatomical
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip, Keying
@@ -112,7 +112,7 @@ class Inputs:
         sample = yield from kept.sampler.take(obj, scene, action)
         found, fps = obj.lissom.markup.read(), characters.fps_of(scene)
         if kept.made_for != (found, fps):
-            skeleton = bodies.anatomical(joints.plain_skeleton(self._rig), found)
+            skeleton = anatomical(joints.plain_skeleton(self._rig), found)
             kept.product = Input(
                 found, Body(skeleton, found), sample, Binding(self._rig, skeleton, sample.rig), fps
             )

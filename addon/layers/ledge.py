@@ -81,18 +81,11 @@ class _LedgeSolver(Solver):
         yield from ()
         body, settings = self._body, self._settings
         space = PlanSpace.of(body, whole.placement, self._around.meters_per_unit)
-        marks = [
-            m
-            for arm in self._arms
-            for m in ((arm.upper, np.zeros(3)), (arm.lower, np.zeros(3)), body.ankle(arm))
-        ]
-        arms = matrices.apply_to_points(space.inward, body.skeleton.points(self._hang, marks)[0])
-        line = (
-            None if self._line is None else self._line / space.factors - [0, 0, settings.grip / 100]
-        )
-        climber = hanging.Climber(
-            arms.reshape(-1, 3, 3), line, settings.step / 100, settings.sway, space.tempo
-        )
+        arms = matrices.apply_to_points(space.inward, body.limb_points(self._hang, self._arms)[0])
+        line = self._line
+        if line is not None:
+            line = line / space.factors - [0, 0, settings.grip / 100]
+        climber = hanging.Climber(arms, line, settings.step / 100, settings.sway, space.tempo)
         route = travel.keyed_route(whole, space)
         parts = [climber.shimmy(route[stretch]) for stretch in route.stretches()]
         frames, wrists = map(np.concatenate, zip(*parts, strict=True))

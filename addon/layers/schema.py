@@ -91,7 +91,9 @@ def setting(
     defines: Refers | None = None,
 ) -> T:
     about = About(tooltip, label, unit, limits, slider, refers, defines)
-    return field(default=default, metadata={"about": about})
+    # As a preset holds it, so that a default angle reads back equal.
+    rounded: Any = float(f"{default:.7g}") if isinstance(default, float) else default
+    return field(default=rounded, metadata={"about": about})
 
 
 @cache

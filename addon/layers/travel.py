@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion import filters, matrices
 from ..motion.arrays import Floats, length, resample
-from ..motion.forces import Track
+from ..motion.forces import Line, Track
 from ..motion.gait import paths
 from ..motion.gait.route import Route
 from ..motion.gait.space import PlanSpace, forward_of, heading_of, unwound
@@ -15,7 +15,7 @@ from .block import Block
 from .kind import Context
 from .schema import Refers, setting
 
-_STILL = 1e-4  # leg lengths, or radians
+_STILL = 0.05  # leg lengths, or radians: the root of an in-place clip may sway this much
 
 
 class Mode(Enum):
@@ -71,12 +71,8 @@ class Journey:
         speed = whole.signal(travel.speed, 0.0)(fine.times)
         steps = np.concatenate([[0.0], 0.5 * (speed[1:] + speed[:-1]) * np.diff(fine.times)])
         if track and track.line:
-            points = matrices.apply_to_points(track.placement[0], track.line.points)
-            places = paths.follow(points, np.cumsum(steps), speed, is_closed=track.line.is_closed)
-            aim = (points - points[0]) / space.factors
-            aim = aim[(length(aim[:, :2]) > 0.1).argmax()]
-            heading = 0 * fine.heading + heading_of(aim) if length(aim) else fine.heading
-            return Journey(frames, Route(fine.times, places / space.factors, heading), nowhere)
+            route = _along(track.placement[0], track.line, fine, steps, speed, space)
+            return Journey(frames, route, nowhere)
         gone = np.cumsum(steps[:, None] * forward_of(fine.heading), axis=0) / space.leg
         treadmill = nowhere if travel.mode is Mode.STRAIGHT else resample(gone, fine.times, times)
         return Journey(frames, Route(fine.times, fine.places + gone, fine.heading), treadmill)
@@ -86,3 +82,15 @@ def keyed_route(block: Block, space: PlanSpace) -> Route:
     """Where the motion below takes the character."""
     frames = space.frames(block.placement, block.travel)
     return Route(block.times, matrices.origin(frames), unwound(heading_of(frames[:, :3, 1])))
+
+
+def _along(
+    placement: Floats, line: Line, keyed: Route, steps: Floats, speed: Floats, space: PlanSpace
+) -> Route:
+    """It heads the way that the line sets out, or as keyed if the line goes nowhere."""
+    points = matrices.apply_to_points(placement, line.points)
+    places = paths.follow(points, np.cumsum(steps), speed, is_closed=line.is_closed)
+    ways = (points - points[0]) / space.factors
+    ways = ways[length(ways[:, :2]) > 2 * _STILL]
+    heading = np.full(len(places), heading_of(ways[0])) if len(ways) else keyed.heading
+    return Route(keyed.times, places / space.factors, heading)

@@ -1,6 +1,7 @@
 """A skeleton together with its markup: what layers know about a character."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -155,12 +156,15 @@ class Body:
         """Where the lower bone ends, as a joint and a point in its space."""
         return limb.tip, self.skeleton.tips[limb.lower] * (limb.end == NONE)
 
+    def limb_points(self, pose: Pose, limbs: Sequence[Limb]) -> Floats:
+        """Samples by limbs by the top, middle and end of each, in armature space."""
+        head = np.zeros(3)
+        marks = [m for b in limbs for m in ((b.upper, head), (b.lower, head), self.ankle(b))]
+        return self.skeleton.points(pose, marks).reshape(len(pose), len(limbs), 3, 3)
+
     def bends(self, pose: Pose) -> Floats:
         """How far each knee and elbow is from straight: samples by limbs, in radians."""
-        head = np.zeros(3)
-        marks = [m for b in self.limbs for m in ((b.upper, head), (b.lower, head), self.ankle(b))]
-        places = self.skeleton.points(pose, marks).reshape(len(pose), len(self.limbs), 3, 3)
-        bones = unit(np.diff(places, axis=2))
+        bones = unit(np.diff(self.limb_points(pose, self.limbs), axis=2))
         return np.arccos(np.clip(dot(bones[:, :, 0], bones[:, :, 1]), -1.0, 1.0))
 
     def facing(self, pose: Pose, travel: Floats) -> Floats:
@@ -241,35 +245,3 @@ class Body:
 
 def chain_label(role: Role, side: Side) -> str:
     return role.value if side is Side.CENTER else f"{side.value} {role.value}"
-
-
-def anatomical(skeleton: Skeleton, markup: Markup) -> Skeleton:
-    """Hang each limb where a body has it, whatever hierarchy the rig was given.
-
-    Some rigs parent thighs to the spine, collarbones to the neck, or feet to the root.
-    """
-    index = skeleton.index
-    parents = dict(enumerate(skeleton.parents))
-
-    def joints_of(role: Role) -> list[int]:
-        chain = next((chain for chain in markup.chains if chain.role is role), None)
-        if chain is None or chain.first not in index or chain.last not in index:
-            return []
-        return skeleton.path(index[chain.first], index[chain.last])
-
-    spine, neck = joints_of(Role.SPINE), joints_of(Role.NECK)
-    hips = index.get(markup.hips, NONE)
-    for chain in markup.chains:
-        first, lower, end = (index.get(n, NONE) for n in (chain.first, chain.middle, chain.end))
-        if first == NONE:
-            continue
-        has_foot = chain.role is Role.LEG and NONE not in (lower, end)
-        if has_foot and not (skeleton.path(lower, end) or skeleton.path(end, lower)):
-            parents[end] = lower
-        if skeleton.connected[first] or not spine or skeleton.path(first, spine[-1]):
-            continue
-        if chain.role is Role.LEG and len(spine) > 1 and parents[first] == spine[0]:
-            parents[first] = hips if hips in skeleton.lineage(spine[0]) else spine[0]
-        elif chain.role is Role.SHOULDER and parents[first] in neck:
-            parents[first] = spine[-1]
-    return skeleton if tuple(parents.values()) == skeleton.parents else skeleton.rearranged(parents)

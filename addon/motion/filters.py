@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from ..errors import LissomError
 from .arrays import Floats
 
 RATE = 120  # ticks a second, of the clock that keeps a result the same at any frame rate
+_MOST_SECONDS = 3700  # an hour, and the margins that a plan adds
 
 
 def clock(start: float, end: float) -> Floats:
     """The ticks that cover a stretch of time."""
+    if end - start > _MOST_SECONDS:
+        raise LissomError("The frame range lasts over an hour, which is past the limit for steps.")
     return np.arange(np.floor(start * RATE), np.ceil(end * RATE) + 1) / RATE
 
 

@@ -29,8 +29,7 @@ def reach(body: Body, pose: Pose, limb: Limb, goal: Goal, axes: Floats, softness
         skeleton, pose, [limb], goal.place[:, None], rotations.rotate(axes, hint)[:, None], softness
     )
     if goal.pole is not None:
-        marks = [(limb.upper, np.zeros(3)), (limb.lower, np.zeros(3)), body.ankle(limb)]
-        top, middle, end = np.moveaxis(skeleton.points(pose, marks), 1, 0)
+        top, middle, end = np.moveaxis(body.limb_points(pose, [limb])[:, 0], 1, 0)
         line = unit(end - top)
         now, wanted = flatten(middle - top, line), flatten(goal.pole - top, line)
         angle = np.arctan2(dot(cross(now, wanted), line), dot(now, wanted))

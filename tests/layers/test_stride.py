@@ -390,6 +390,26 @@ def test_the_button_sets_a_walking_speed_for_the_size_and_takes_a_selected_curve
     assert places(play(obj, [120], ["root"]))[0, 0, 1] < -10
 
 
+def test_a_mirrored_object_keeps_its_feet():
+    obj, _ = walker()
+    obj.scale.x = -1
+    walking.put_on_course(obj, "curved", "uphill")
+    obj.lissom.parameters["speed"].value = 3
+    feet = Footwork(obj, "uphill")
+    assert (feet.slide < 1, feet.penetration < 0.5, feet.contact_share > 0.25) == (True,) * 3
+
+
+def test_past_its_limits_it_says_so():
+    obj, settings = walker()
+    settings.travel.mode, obj.lissom.parameters["speed"].value = "STRAIGHT", 1e9
+    settings.ground = scenes.ground_from_profile(walking.GROUNDS["flat"])
+    lissom.refresh()
+    assert "50,000 leg lengths" in problems.of(obj)[0]
+    bpy.context.scene.render.fps_base, bpy.context.scene.frame_end = 120, 1000
+    lissom.refresh()
+    assert "over an hour" in problems.of(obj)[0]
+
+
 def test_plant_feet_does_not_fit_the_steps_to_the_ground_twice():
     obj, settings = walker(seconds=2)
     walking.put_on_course(obj, "straight", "uphill")

@@ -8,11 +8,10 @@ from ...errors import LissomError
 from ...motion import mirror
 from ...motion.arrays import Floats
 from ...motion.footing import Stance
-from ...motion.gait import cycle
+from ...motion.gait import cycle, leg_keys
 from ...motion.gait.cycle import Cycle, Mixer
 from ...motion.gait.footholds import Surveyor
 from ...motion.gait.key_poses import Gait, KeyPose
-from ...motion.gait.legs import LegKeys
 from ...motion.gait.plan import Planner
 from ...motion.gait.space import HUMAN_LEG, PlanSpace
 from ...motion.gait.walls import Walls
@@ -59,7 +58,9 @@ class Gaits:
             surveyor = Surveyor(space, self._ground, settings.reach / 100)
         if self._walls:
             walls = Walls(space, self._walls, wall_run.distance / 100, wall_run.height / 100)
-        keys = LegKeys.of(body, mixer, Stance.of(body, self.played.keys), space)
+        keys = leg_keys.of(
+            body, Stance.of(body, mixer.keys), Stance.of(body, self.played.keys), space
+        )
         gravity = float(np.linalg.norm(self._context.surroundings.gravity)) / space.leg
         return Planner(
             space, mixer, keys, self._offsets, gravity, settings.balance, surveyor, walls

@@ -1,6 +1,6 @@
 """Plans a shimmy: the holds of the hands, and the body that hangs from them. Plan space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,9 @@ _CONTACT = 0.62
 _CLEARING = np.array([0.0, -0.05, 0.05])  # a moving hand comes off the ledge by this much
 _STRAIGHTEST = 0.985
 _TRAIL = 0.12  # radians that the legs trail, for each leg length a second
+_MOST_TRAIL = 0.3
+_READINESS = 0.16
+_SOME = slice(None, None, 6)  # of the ticks; enough for the costly search along the line
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,68 +34,49 @@ class Climber:
     def shimmy(self, given: Route) -> tuple[Floats, Floats]:
         """The body's frames and the wrists, at the route's own times."""
         route, homes = given.on_clock(self.tempo), self.arms[:, 2]
-        middle = homes.mean(axis=0)
-        route = Route(
-            route.times,
-            route.places + rotations.rotate(yawed(route.heading), middle),
-            route.heading,
-        )
         if self.line is None:
-            spots = route.places[:, None] + rotations.rotate(
-                yawed(route.heading)[:, None], homes - middle
-            )
+            spots = route.places[:, None] + rotations.rotate(yawed(route.heading)[:, None], homes)
+            route = replace(route, places=spots.mean(axis=1))
         else:
-            route, spots = self._on_line(self.line, route, middle)
-        speed = np.hypot(
-            pace.effort(route, self.tempo),
-            filters.envelope(np.abs(route.velocity[:, 2]), 0.16 * self.tempo * RATE),
-        )
+            route, spots = self._on_line(self.line, route)
+        climb = filters.envelope(np.abs(route.velocity[:, 2]), _READINESS * self.tempo * RATE)
+        speed = np.hypot(pace.effort(route, self.tempo), climb)
         cadence = np.maximum(speed / self.step, _SLOWEST / self.tempo)
         phase = pace.phase_of(route, cadence, self.tempo, float(given.times[0]))
-        facing, holds, wrists = yawed(route.heading), [], []
-        for number, own in enumerate(np.moveaxis(spots, 1, 0)):
-            steps = Steps.of(
-                route.times, phase - number / len(homes), np.full(len(phase), _CONTACT)
-            )
-            steps = steps.needed(resample(own, route.times, steps.holds))
-            swing = steps.at(route.times)
-            holds.append(swing.between(resample(own, route.times, steps.holds)))
-            wrists.append(
-                holds[-1] + rotations.rotate(facing, _CLEARING) * swing.freedom(0.5)[:, None]
-            )
-        frames = self._hung(route.times, facing, np.mean(holds, axis=0), np.stack(wrists, axis=1))
+        hands = [_hand(route.times, phase - i / len(homes), spots[:, i]) for i in range(len(homes))]
+        holds, freedom = (np.stack(own, axis=1) for own in zip(*hands, strict=True))
+        facing = yawed(route.heading)
+        wrists = holds + rotations.rotate(facing, _CLEARING)[:, None] * freedom[..., None]
+        frames = self._hung(route.times, facing, holds.mean(axis=1), wrists)
         return resample(frames, route.times, given.times), resample(
-            np.stack(wrists, axis=1), route.times, given.times
+            wrists, route.times, given.times
         )
 
-    def _on_line(self, line: Floats, route: Route, middle: Floats) -> tuple[Route, Floats]:
+    def _on_line(self, line: Floats, route: Route) -> tuple[Route, Floats]:
         """The route on the line, facing it squarely; and where each hand would be."""
-        marks = paths.marks(line)
-        across = self.arms[:, 2, 0] - middle[0]
+        marks, middle = paths.marks(line), self.arms[:, 2].mean(axis=0)
+        across, overhead = self.arms[:, 2, 0] - middle[0], route.places + middle[2] * Z
         room = min(float(np.abs(across).max()), 0.5 * marks[-1])
-        under = route.places - rotations.rotate(yawed(route.heading), middle * [1, 1, 0])
-        along = np.clip(paths.nearest(line, under[:: RATE // 20]), room, marks[-1] - room)
-        along = filters.blur(
-            np.interp(route.times, route.times[:: RATE // 20], along), 0.08 * self.tempo * RATE
-        )
+        along = np.clip(paths.nearest(line, overhead[_SOME]), room, marks[-1] - room)
+        along = np.interp(route.times, route.times[_SOME], along)
+        along = filters.blur(along, 0.08 * self.tempo * RATE)
         places = resample(line, marks, along)
         chord = resample(line, marks, along + room) - resample(line, marks, along - room)
         heading = unwound(heading_of(chord)) + np.pi / 2  # as if the line ran to the right
         # The character is on the side that its travel is on, or else that it faces from.
-        toward = places - under + 0.05 * forward_of(route.heading)
-        closeness = 1.0 / (0.05 + length(places - under)) ** 4
+        toward = places - overhead + 0.05 * forward_of(route.heading)
+        closeness = 1.0 / (0.05 + length(places - overhead)) ** 4
         side = np.copysign(1.0, dot(toward, forward_of(heading)) @ closeness)
-        spots = resample(line, marks, (along[:, None] + side * across).ravel())
-        return Route(route.times, places, heading + np.pi * (side < 0)), spots.reshape(
-            len(along), -1, 3
-        )
+        spots = np.stack([resample(line, marks, along + side * own) for own in across], axis=1)
+        return Route(route.times, places, heading + np.pi * (side < 0)), spots
 
     def _hung(self, times: Floats, facing: Floats, grip: Floats, wrists: Floats) -> Floats:
         """Frames that keep the hands' middle at the grip, pulled up where an arm falls short."""
         width, middle = 0.07 * self.tempo * RATE, self.arms[:, 2].mean(axis=0)
         grip = filters.blur(grip, width)
         sideways = rotations.rotate(rotations.inverse(facing), rate(grip, times))[:, 0] * self.tempo
-        trail = 0.3 * np.tanh(filters.blur(sideways, width) * self.sway * _TRAIL / 0.3)
+        trail = filters.blur(sideways, width) * self.sway * _TRAIL
+        trail = _MOST_TRAIL * np.tanh(trail / _MOST_TRAIL)
         frames = matrices.compose(grip - rotations.rotate(facing, middle), facing)
         frames = frames @ posing.about(middle, rotations.from_vector(trail[:, None] * Y))
         shoulders = matrices.apply_to_points(frames[:, None], self.arms[:, 0])
@@ -100,3 +84,11 @@ class Climber:
         short = footing.drop_within(wrists - shoulders, longest, Z).max(axis=1)
         frames[:, 2, 3] += filters.envelope(short, 3 * width)
         return frames
+
+
+def _hand(times: Floats, phase: Floats, spots: Floats) -> tuple[Floats, Floats]:
+    """Its way from hold to hold, and how free of the ledge it is."""
+    steps = Steps.of(times, phase, np.full(len(phase), _CONTACT))
+    steps = steps.needed(resample(spots, times, steps.holds))
+    swing = steps.at(times)
+    return swing.between(resample(spots, times, steps.holds)), swing.freedom(0.5)

@@ -1,80 +1,28 @@
 """One leg's part in a plan: where it steps, and how its foot gets from hold to hold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from .. import contacts, filters, matrices, rotations
 from ..arrays import Floats, dot, flatten, length, lerp, rate, resample, smoothstep, unit
-from ..body import Body
 from ..feet import Feet
 from ..filters import RATE
-from ..footing import Stance
-from ..skeleton import NONE
 from .cycle import MID_STANCE, Mixer, weighted
-from .footholds import Footholds, Sole, Surveyor
+from .footholds import Footholds, Surveyor
+from .leg_keys import LegKeys
 from .pace import Pace
 from .route import Route
-from .space import PlanSpace, Y, Z, forward_of, yawed
+from .space import Y, Z, forward_of, yawed
 from .steps import Steps
 
 # Lengths are in leg lengths.
 _LEAST_LIFT = 0.035
 UPHILL = 0.36  # on a rise of 1 in 1
+_TWISTING = 0.25  # what a radian of turning counts for, in whether a step is needed
 _LOWERING = 6.0  # how much less the feet lift and turn on a slope, where the knees are high already
 _USUAL_STRIDE = 3.0
 _MOST_BRACE = 0.22
-
-
-@dataclass(frozen=True, eq=False)
-class LegKeys:
-    """What the keys of a mixer do with one leg, in the character's frame. The first key stands."""
-
-    hip: Floats
-    ball: Floats
-    turn: Floats  # of the foot, from standing
-    standing: Floats  # the foot's rotation then, from armature space
-    ankle: Floats  # from the ball, when standing
-    length: float
-    height: float  # of the ball above the ground, when it is down
-    sole: Sole
-
-    @staticmethod
-    def of(body: Body, mixer: Mixer, level: Stance, space: PlanSpace) -> list["LegKeys"]:
-        """`level` has the hips as they are played, and the mixer's keys the feet as posed."""
-        posed, found = Stance.of(body, mixer.keys), []
-        hips, knees, ankles, balls, sockets = (
-            matrices.apply_to_points(space.inward, points)
-            for points in (posed.hips, posed.knees, posed.ankles, posed.balls, level.hips)
-        )
-        for i, leg in enumerate(body.legs):
-            feet = rotations.multiply(space.turn, posed.rotation[:, i])
-            turn = rotations.align(
-                rotations.multiply(feet, rotations.inverse(feet[0])), rotations.IDENTITY
-            )
-            ankle = ankles[0, i] - balls[0, i]
-            toe = (
-                length(body.skeleton.tips[leg.joints[-1]]) / body.size
-                if leg.joints[-1] != leg.tip
-                else 0.0
-            )
-            sole = Sole(float(np.clip(0.06 - ankle[1], 0.04, 0.5)), float(np.clip(toe, 0.05, 0.3)))
-            full = length(knees[0, i] - hips[0, i]) + length(ankles[0, i] - knees[0, i])
-            if leg.end == NONE:
-                turn, sole = np.tile(rotations.IDENTITY, (len(turn), 1)), Sole(0.04, 0.04)
-            found.append(
-                LegKeys(
-                    sockets[:, i],
-                    balls[:, i],
-                    turn,
-                    feet[0],
-                    ankle,
-                    float(full),
-                    float(balls[0, i, 2]),
-                    sole,
-                )
-            )
-        return found
 
 
 class Leg:
@@ -96,29 +44,20 @@ class Leg:
         self._from_poses = 1.0 - pace.shares[:, 2:] @ [cycle.is_clip for cycle in mixer.cycles]
         self.phase = pace.phase - pace.offsets[:, number]
         self._weights = mixer.weights(pace.shares, self.phase, number)
-        unmixed = mixer.weights(
-            np.eye(pace.shares.shape[1]), np.full(pace.shares.shape[1], MID_STANCE), number
+        count = pace.shares.shape[1]
+        self._planted = pace.shares @ mixer.weights(
+            np.eye(count), np.full(count, MID_STANCE), number
         )
-        self._planted = pace.shares @ unmixed
-        still = lerp(keys.ball[0], keys.ball[1], pace.crouch[:, None])
-        home = lerp(
-            still, weighted(self._planted, keys.ball), _under_way(route, tempo)[:, None]
-        ) * [1, 1, 0]
-        # On a slope the feet go uphill, since a leg can bend more than it can stretch.
-        home[:, 1] += UPHILL * pace.grade
-        spots = route.places + rotations.rotate(yawed(route.heading), home) + brace
+        spots = self._spots(tempo) + brace
         steps = Steps.of(route.times, self.phase, pace.contact)
-        marks = np.column_stack([spots, 0.25 * route.heading])
+        marks = np.column_stack([spots, _TWISTING * route.heading])
         self.steps = steps.needed(resample(marks, route.times, steps.holds))
         places = resample(spots, route.times, self.steps.holds)
+        heading = np.interp(self.steps.holds, route.times, route.heading)
+        self.holds = Footholds(places, heading, 0.0 * places + Z, 0.0 * heading, 0.0 * heading)
         # A foot must get going before the body has left it behind, however long the step.
         haste = _USUAL_STRIDE / np.maximum(length(np.diff(places, axis=0)), _USUAL_STRIDE)
         self.swing = self.steps.at(route.times, haste)
-        heading = np.interp(self.steps.holds, route.times, route.heading)
-        places[:, 2] += np.interp(self.steps.holds, route.times, pace.grade * home[:, 1])
-        self.holds = Footholds(
-            places, heading, np.tile(Z, (len(places), 1)), 0.0 * heading, 0.0 * heading
-        )
 
     def foot(self, frames: Floats, surveyor: Surveyor | None) -> tuple[Feet, Floats]:
         """The foot, as that of a body with one leg, and the radians that its toes bend up."""
@@ -129,10 +68,8 @@ class Leg:
         lift = _eased(posed[:, 2] - keys.height, 0.02) * self._lowering
         lift = np.hypot(lift, _LEAST_LIFT) * swing.freedom(0.22)
         lift = np.hypot(lift, _eased(keys.sole.heel * toes_up, 0.01))  # resting on the heel
-        curl = _eased(np.arctan2(-toes_up, top), 0.1)
-        curl *= 1.0 - smoothstep(lift, 0.0, 1.5 * keys.sole.toe) * smoothstep(
-            swing.progress, 0, 0.4
-        )
+        released = smoothstep(lift, 0.0, 1.5 * keys.sole.toe) * smoothstep(swing.progress, 0, 0.4)
+        curl = _eased(np.arctan2(-toes_up, top), 0.1) * (1.0 - released)
         free = matrices.apply_to_points(frames, posed * [1, 1, 0])
         under = self._over_ground(free, normal) + lift[:, None] * normal
         turn = rotations.multiply(yawed(swing.between(holds.heading)), turn)
@@ -155,6 +92,16 @@ class Leg:
             ball=foot.ball + offset[:, None],
             footprints=foot.footprints - offset[:, None, None],
         )
+
+    def _spots(self, tempo: float) -> Floats:
+        """Where the foot would stand, if it were in the middle of a stance at each tick."""
+        keys, route, pace = self.keys, self._route, self._pace
+        still = lerp(keys.ball[0], keys.ball[1], pace.crouch[:, None])
+        home = lerp(still, weighted(self._planted, keys.ball), _under_way(route, tempo)[:, None])
+        # On a slope the feet go uphill, since a leg can bend more than it can stretch.
+        home[:, 1] += UPHILL * pace.grade
+        home[:, 2] = home[:, 1] * pace.grade
+        return route.places + rotations.rotate(yawed(route.heading), home)
 
     def _over_ground(self, free: Floats, normal: Floats) -> Floats:
         """The way from hold to hold before any lift, drawn toward where the poses have it."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...errors import LissomError
 from .. import filters, splines
 from ..arrays import Floats, rate, resample
 from ..world import Ground
@@ -20,6 +21,7 @@ _SPACING = 0.2
 _RAMP = 0.4  # the blur that makes a slope of stairs
 _WIDEST_GAP = 5.0  # that is crossed at its edges' height, instead of by its floor
 _MOST_SURFACES = 6
+_FURTHEST = 50_000
 _HEADROOM = 100.0
 
 
@@ -39,6 +41,10 @@ class Levels:
     def of(
         route: Route, space: PlanSpace, ground: Ground, reach: float, gravity: float
     ) -> "Levels":
+        if not route.distance[-1] < _FURTHEST:
+            raise LissomError(
+                f"The travel is past the limit of {_FURTHEST:,} leg lengths over a ground."
+            )
         marks = np.arange(0.0, route.distance[-1] + _SPACING, _SPACING)
         spots = resample(route.places, route.distance, marks)
         heights = spots[:, 2] + _followed(_surfaces(space, ground, spots) - spots[:, 2:], reach)

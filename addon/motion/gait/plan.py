@@ -12,7 +12,8 @@ from ..filters import RATE
 from . import legs, pace
 from .cycle import Mixer, weighted
 from .footholds import Footholds, Surveyor
-from .legs import Leg, LegKeys
+from .leg_keys import LegKeys
+from .legs import Leg
 from .levels import HIGHEST_STEP, Levels
 from .pace import Pace
 from .route import Route
