@@ -8,13 +8,23 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Action, Depsgraph, Object
 
-from . import action_reader, characters, curve_widget, live, markers, pose_editing, versions
+from . import (
+    action_reader,
+    characters,
+    curve_widget,
+    live,
+    markers,
+    pose_editing,
+    preview,
+    versions,
+)
 from .properties import edits
 
 _SLICE = 0.03  # seconds of solving before the interface gets its turn
 _POLL = 0.03  # nothing reports a drag in the curve widget, or of a marker
 _SETTLE = 0.15  # quiet needed before the costly check for outside edits
 _LONGEST_RENDER_WAIT = 600.0
+_previews_let_go: dict[int, int] = {}  # during an undo, by character
 
 
 def tick() -> float | None:
@@ -118,10 +128,21 @@ def _on_depsgraph_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 
 @handlers.persistent
-def _on_undo(*_: Any) -> None:
+def _before_undo(*_: Any) -> None:
+    _previews_let_go.clear()
+    for obj in characters.among(bpy.data.objects):
+        if (uid := preview.let_go(obj)) is not None:
+            _previews_let_go[obj.session_uid] = uid
     action_reader.forget()
     live.mark_all_suspect()
     _wake()
+
+
+@handlers.persistent
+def _after_undo(*_: Any) -> None:
+    for obj in characters.among(bpy.data.objects):
+        if obj.session_uid in _previews_let_go:
+            preview.take_back(obj, _previews_let_go.pop(obj.session_uid))
 
 
 @handlers.persistent
@@ -158,8 +179,10 @@ def _before_frame_change(*_: Any) -> None:
 
 _HANDLERS: list[tuple[Any, Any]] = [
     (handlers.depsgraph_update_post, _on_depsgraph_update),
-    (handlers.undo_pre, _on_undo),
-    (handlers.redo_pre, _on_undo),
+    (handlers.undo_pre, _before_undo),
+    (handlers.redo_pre, _before_undo),
+    (handlers.undo_post, _after_undo),
+    (handlers.redo_post, _after_undo),
     (handlers.load_pre, _on_load),
     (handlers.load_post, _on_load),
     (handlers.save_pre, _before_save),

@@ -89,6 +89,37 @@ def remove(obj: Character) -> None:
             _delete(collection)
 
 
+def let_go(obj: Character) -> int | None:
+    """Point at the preview no longer, but keep it. Returns what `take_back` needs.
+
+    A preview is made after the undo step of the edit that called for it. Undo then frees it, yet
+    keeps in memory a character that the steps did not change, and Blender crashes on its pointers.
+    """
+    collection = obj.lissom.preview
+    if collection is None or collection.library or obj.library:
+        return None
+    _aim(obj, None)
+    obj.lissom.preview = None
+    return collection.session_uid
+
+
+def take_back(obj: Character, uid: int) -> None:
+    """Unless undo has brought the character a preview of its own, or has freed this one."""
+    collection = next((c for c in bpy.data.collections if c.session_uid == uid), None)
+    if collection and collection.objects and obj.lissom.preview is None and _own_constraints(obj):
+        obj.lissom.preview = collection
+        _aim(obj, collection.objects[0])
+
+
+def _own_constraints(obj: Character) -> list[Any]:
+    return [c for bone in obj.pose.bones for c in bone.constraints if owns(c)] if obj.pose else []
+
+
+def _aim(obj: Character, stand_in: Any) -> None:
+    for constraint in _own_constraints(obj):
+        constraint.target = stand_in
+
+
 def _stand_in(obj: Character, rig: Rig) -> Any:
     skeleton, collection = rig.skeleton, obj.lissom.preview
     modes = [(b.inherit_scale, b.inherit_rotation, b.local_location) for b in rig.bones]

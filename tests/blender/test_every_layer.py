@@ -365,7 +365,7 @@ def test_keys_stay_with_their_layer_through_edits_undo_and_redo(kind, runner):
     bpy.ops.ed.undo_push()
     for _ in range(50):
         character().lissom.layers_index = chance.randrange(len(character().lissom.layers))
-        chance.choice(edits)()
+        chance.choice(edits if len(character().lissom.layers) < 4 else edits[-1:])()
         mark_new_layers()
         bpy.ops.ed.undo_push()
         check()

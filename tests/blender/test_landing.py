@@ -166,8 +166,11 @@ def test_feet_stay_down_at_any_weight(runner):
     )
 
 
+OTHER_JOBS = ("Secondary Motion", "Locomotion")  # which have no trigger, or leave the ground
+
+
 @pytest.mark.parametrize(
-    "key", [entry.key for entry in presets.catalog() if entry.category != "Secondary Motion"]
+    "key", [entry.key for entry in presets.catalog() if entry.category not in OTHER_JOBS]
 )
 @pytest.mark.slow
 def test_every_preset_moves_settles_and_keeps_the_feet_down(scene, key):

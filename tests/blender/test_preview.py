@@ -220,3 +220,23 @@ def test_data_from_a_newer_version_is_left_alone(runner):
     assert not bpy.ops.lissom.bake.poll()
     with pytest.raises(lissom.LissomError, match="newer Lissom"):
         lissom.remove_all(runner)
+
+
+def test_undo_frees_a_preview_that_was_made_after_its_step(scene):
+    """The steps differ only in another object, so Blender keeps the character as it is."""
+    obj, target = scenes.standing(), scenes.empty("Target", (30, -50, 2))
+    layer = lissom.add_layer(obj, "look")
+    layer.look.head.target, layer.weight = target, 0
+    for _ in range(3):
+        target.location.z += 1
+        lissom.refresh()
+        bpy.ops.ed.undo_push()
+    layer.weight = 1
+    lissom.refresh()
+    assert obj.lissom.preview
+    bpy.ops.ed.undo()
+    obj = bpy.data.objects["Mannequin"]
+    targets = {c.target for bone in obj.pose.bones for c in bone.constraints}
+    assert targets <= {None, *bpy.data.objects}
+    obj.lissom.layers[0].weight = 1
+    assert measure.degrees(play(obj, [2]), play(scenes.standing("Bare"), [2])) > 20

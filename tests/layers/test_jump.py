@@ -136,6 +136,18 @@ def test_the_landing_kicks_a_crouch_spring_and_lengthens_the_clip(scene):
     assert len(obj.lissom.layers) == 5
 
 
+@pytest.mark.parametrize("key", ["jump", "hang_time_jump", "flip", "roll"])
+def test_each_preset_plays_at_its_trigger_and_settles(key, scene):
+    obj = scenes.standing()
+    rest = play(obj, [1])
+    scene.frame_set(12)
+    bpy.ops.lissom.add_preset(preset=key)
+    poses = play(obj, [1, 22, 110])
+    assert measure.centimetres(poses[1], rest) > 30
+    measure.assert_same(poses[[0, 2]], rest)
+    assert problems.of(obj) == []
+
+
 def test_a_parabola_needs_gravity(scene):
     scene.use_gravity, obj = False, jumper()
     lissom.refresh()

@@ -41,7 +41,7 @@ class Leg:
         """`brace` moves each foothold, to where it can push the body as the route needs."""
         self.keys, self._route, self._pace = keys, route, pace
         self._lowering = 1.0 / (1.0 + _LOWERING * pace.steepness**2)
-        self._from_poses = 1.0 - pace.shares[:, 2:] @ [cycle.is_clip for cycle in mixer.cycles]
+        self.from_poses = 1.0 - pace.shares[:, 2:] @ [cycle.is_clip for cycle in mixer.cycles]
         self.phase = pace.phase - pace.offsets[:, number]
         self._weights = mixer.weights(pace.shares, self.phase, number)
         count = pace.shares.shape[1]
@@ -132,7 +132,7 @@ class Leg:
         # A short stance leaves no time to roll down from the heel, so the foot arrives flat.
         is_flat = smoothstep(past, np.minimum(-1.15 * half, -0.3), -0.55 * half)
         is_flat *= 1.0 - smoothstep(past, -0.1 * half, np.maximum(1.1 * half, 0.26))
-        is_flat *= self._from_poses
+        is_flat *= self.from_poses
         is_flat = lerp(is_flat, np.array(1.0), (1.0 - self._lowering) * self.swing.freedom(0.3))
         weights = self._weights + (self._planted - self._weights) * is_flat[:, None]
         return unit(weighted(weights, self.keys.turn))

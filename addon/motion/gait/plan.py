@@ -165,4 +165,4 @@ def _length(leg: Leg, shares: tuple[float, float], running: Floats) -> Floats:
     walking = max(
         shares[0] * keys.length, float(length(keys.hip[0] - keys.ball[0] - keys.ankle)) + 1e-6
     )
-    return walking + (shares[1] * keys.length - walking) * running
+    return walking + (shares[1] * keys.length - walking) * running * leg.from_poses
