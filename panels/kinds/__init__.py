@@ -1,39 +1,9 @@
 """One module for each kind of layer, with its `ICON`, `draw` and `draw_advanced`."""
 
+from importlib import import_module
 from types import ModuleType
 
-from . import (
-    clip,
-    flip,
-    impulse,
-    jump,
-    lean,
-    ledge,
-    look,
-    modifier,
-    plant_feet,
-    pose_spring,
-    reach,
-    secondary,
-    spring_keys,
-    stride,
-)
+from ...addon.layers import KINDS
 
-_MODULES = (
-    clip,
-    flip,
-    impulse,
-    jump,
-    lean,
-    ledge,
-    look,
-    modifier,
-    plant_feet,
-    pose_spring,
-    reach,
-    secondary,
-    spring_keys,
-    stride,
-)
-PANELS: dict[str, ModuleType] = {module.__name__.rpartition(".")[2]: module for module in _MODULES}
+PANELS: dict[str, ModuleType] = {kind: import_module(f".{kind}", __package__) for kind in KINDS}
 CLASSES = tuple(cls for module in PANELS.values() for cls in getattr(module, "CLASSES", ()))

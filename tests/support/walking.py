@@ -90,3 +90,15 @@ class Footwork:
         self.slide = max(measure.slide(self.balls[:, i], own) for i, own in enumerate(self.stances))
         down = sum(stance.stop - stance.start for own in self.stances for stance in own)
         self.contact_share = down / lifts.size
+
+
+def walker(fps=30, seconds=4):
+    scenes.reset(fps, round(seconds * fps) + 1)
+    obj = scenes.standing()
+    lissom.add_preset(obj, "walk_and_run")
+    return obj, obj.lissom.layers[0].stride
+
+
+def headings(obj, bone="root"):
+    forward = -measure.play(obj, all_frames(), [bone])[:, 0, :2, 1]
+    return np.degrees(np.unwrap(np.arctan2(forward[:, 0], -forward[:, 1])))
