@@ -11,6 +11,7 @@ from bpy.types import Action, Object
 from .blender import bake as baking
 from .blender import (
     characters,
+    directions,
     engine,
     handlers,
     jobs,
@@ -21,6 +22,7 @@ from .blender import (
     presets,
     removal,
     stack,
+    strafe_sets,
     takes,
     triggers,
     versions,
@@ -110,6 +112,34 @@ def create_poses(character: Object) -> list[Action]:
     return pose_sets.create(character)
 
 
+def generate_six(character: Object, layer: Any, sources: Sequence[Action] = ()) -> list[Action]:
+    """Write the six clips of a Strafe layer's selected set and of any empty one, and return them.
+
+    `sources` are cycles for the selected set, the forward one first. With none, they are found.
+    """
+    _ready(character)
+    work = strafe_sets.generate(character, _strafe(layer), sources, fills_empty_sets=True)
+    with live.quietly(character):
+        actions = finish(work)[0]
+    live.mark_edited(character)
+    return actions
+
+
+def bake_directions(
+    character: Object,
+    layer: Any,
+    angles: Sequence[float],
+    speed: float,
+    *,
+    root_motion: bool = False,
+) -> list[Action]:
+    """Write a Strafe layer's loop at each of some angles, in degrees, and return the actions."""
+    _ready(character)
+    _strafe(layer)
+    with live.quietly(character):
+        return finish(directions.bake(character, layer.id, angles, speed, root_motion=root_motion))
+
+
 def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:
     """Add a trigger to the character's action, and return it."""
     _ready(character)
@@ -159,3 +189,9 @@ def remove_all(character: Object) -> None:
 def _ready(character: Object) -> None:
     engine.start()
     markup.ensure(character)
+
+
+def _strafe(layer: Any) -> Any:
+    if layer.kind != "strafe":
+        raise LissomError(f"'{layer.name}' is not a Strafe layer.")
+    return layer.strafe

@@ -80,6 +80,7 @@ class LongOperator(CharacterOperator):
     def run(self, context: Context, obj: Character) -> None:
         with live.quietly(obj):
             finish(self.work(context, obj))
+        live.mark_edited(obj)
 
     def start(self, context: Any) -> Any:
         if bpy.app.background or context.window is None:
@@ -108,6 +109,7 @@ class LongOperator(CharacterOperator):
             if not is_running:
                 self.cancel(context)
         if not is_running:
+            live.mark_edited(characters.armature_in(context))
             handlers.after_operator()
         return {"RUNNING_MODAL" if is_running else "FINISHED"}
 

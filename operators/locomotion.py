@@ -93,7 +93,8 @@ class LISSOM_OT_edit_pose(CharacterOperator):
     )
 
     def run(self, context: Any, obj: Character) -> None:
-        pose_editing.start(obj, KeyPose[self.pose])
+        pose_editing.sync(obj)
+        pose_editing.start(obj, pose_sets.make_own(obj, KeyPose[self.pose]))
 
 
 class LISSOM_OT_finish_pose(CharacterOperator):

@@ -1,6 +1,19 @@
 """The sidebar. It only draws: it never computes, and never writes."""
 
-from . import character, colliders, header, kinds, layers, menus, output, poses, timing, widgets
+from . import (
+    character,
+    chart,
+    colliders,
+    header,
+    kinds,
+    layers,
+    menus,
+    output,
+    poses,
+    springs,
+    timing,
+    widgets,
+)
 
 CLASSES = tuple(
     cls
@@ -8,6 +21,7 @@ CLASSES = tuple(
         widgets,
         menus,
         colliders,
+        springs,
         kinds,
         header,
         character,
@@ -15,6 +29,7 @@ CLASSES = tuple(
         timing,
         poses,
         output,
+        chart,
     )
     for cls in module.CLASSES
 )

@@ -12,8 +12,8 @@ from . import kinds
 # Presets first, in columns; a category that is not named here goes into the last of them.
 _COLUMNS = (
     ("Landings", "Recoil", "Cartoon"),
-    ("Movement", "Hits"),
-    ("Locomotion", "Secondary Motion"),
+    ("Movement", "Hits", "Life"),
+    ("Locomotion", "Blend Spaces", "Secondary Motion"),
 )
 
 

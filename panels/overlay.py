@@ -25,23 +25,35 @@ def _draw() -> None:
     is_wanted = space.overlay.show_overlays and space.overlay.show_extras and space.show_region_ui
     if is_wanted and obj and characters.is_character(obj) and not characters.obstacle(obj):
         colliders = guides.collider_lines(obj)
-        _lines([lines for lines, is_active in colliders if not is_active], _COLLIDER)
-        _lines([lines for lines, is_active in colliders if is_active], _ACTIVE)
-        _lines([guides.limit_lines(obj), guides.wheel_lines(obj)], _GUIDE)
+        draw_lines([lines for lines, is_active in colliders if not is_active], _COLLIDER)
+        draw_lines([lines for lines, is_active in colliders if is_active], _ACTIVE)
+        draw_lines([guides.limit_lines(obj), guides.wheel_lines(obj)], _GUIDE)
 
 
-def _lines(parts: list[Floats], color: tuple[float, ...]) -> None:
+def draw_lines(parts: list[Floats], color: tuple[float, ...], width: float = 1.0) -> None:
+    """Each part holds pairs of points."""
     if not any(map(len, parts)):
         return
     import gpu  # only a Blender with a window has it
-    from gpu_extras.batch import batch_for_shader
 
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     viewport: Any = gpu.state.viewport_get()
     shader.uniform_float("viewportSize", viewport[2:])
-    shader.uniform_float("lineWidth", 1.0)
+    shader.uniform_float("lineWidth", width)
+    _submit(shader, "LINES", np.vstack(parts), color)
+
+
+def draw_triangles(points: Floats, color: tuple[float, ...]) -> None:
+    import gpu
+
+    _submit(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", points, color)
+
+
+def _submit(shader: Any, shape: str, points: Any, color: tuple[float, ...]) -> None:
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
     shader.uniform_float("color", color)
     gpu.state.blend_set("ALPHA")
-    points: Any = np.vstack(parts).astype(np.float32, order="C")
-    batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
+    batch_for_shader(shader, shape, {"pos": points.astype(np.float32, order="C")}).draw(shader)
     gpu.state.blend_set("NONE")

@@ -8,6 +8,20 @@ from ..addon.blender import curve_widget
 from ..addon.layers.portions import Portion
 from ..addon.layers.response import Response
 from . import widgets
+from .base import RowList
+
+
+class LISSOM_UL_lags(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        layout.label(text=portion_label(item), translate=False)
+        layout.prop(item, "seconds", text="", emboss=False)
+
+
+def lags(layout: UILayout, settings: Any) -> None:
+    body = widgets.section(layout, "lags", "Lag")
+    if body and (lag := widgets.editable_list(body, "LISSOM_UL_lags", settings, "lags", rows=3)):
+        portion(body, lag)
+        body.prop(lag, "seconds")
 
 
 def response(layout: UILayout, stored: Any) -> None:
@@ -35,3 +49,6 @@ def portion(layout: UILayout, entry: Any) -> None:
 
 def portion_label(entry: Any) -> str:
     return entry.bone or "No Bone" if entry.part == "BONE" else Portion[entry.part].value
+
+
+CLASSES = (LISSOM_UL_lags,)

@@ -60,6 +60,13 @@ def vector(layout: UILayout, group: Any, name: str, labels: Iterable[str]) -> No
         column.prop(group, name, index=index, text=label)
 
 
+def turn_and_move(layout: UILayout, group: Any) -> None:
+    in_bone = group.space == "BONE"
+    vector(layout, group, "rotation", ("Turn X", "Y", "Z") if in_bone else ("Pitch", "Roll", "Yaw"))
+    moves = ("Move X %", "Y %", "Z %") if in_bone else ("Right %", "Forward %", "Up %")
+    vector(layout, group, "translation", moves)
+
+
 def target(layout: UILayout, group: Any) -> None:
     layout.prop(group, "target")
     if group.target == "BONE":
@@ -86,6 +93,12 @@ def landmark(layout: UILayout, group: Any, name: str, text: str | None = None) -
     row.prop(group, name, text=text)
     if not getattr(group, name):
         row.operator("lissom.add_landmark", text="", icon="ADD").path = group.path_from_id(name)
+
+
+def travel(layout: UILayout, group: Any) -> None:
+    layout.prop(group, "mode")
+    if group.mode == "AUTOMATIC":
+        landmark(layout, group, "path")
 
 
 def parts(layout: UILayout, group: Any, name: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..layers.layer import Layer
+from ..layers.strafe import Strafe
 from ..layers.stride import Stride
 from ..motion.gait.space import tempo_of
 from . import bake, characters, markup, selection, stack, triggers
@@ -43,8 +44,8 @@ def fire_again(obj: Character, layers: Sequence[Layer], frame: float) -> bool:
 
 
 def _walking_speeds(obj: Character, layers: Sequence[Layer]) -> dict[str, float]:
-    """For a new Stride to walk, whatever the character's size and the scene's units."""
+    """For a new Stride or Strafe to walk, whatever the character's size and the scene's units."""
     meters = characters.scene_of(obj).unit_settings.scale_length
     tempo = tempo_of(obj.lissom.markup.size * obj.matrix_world.median_scale * meters)
-    strides = [layer.settings for layer in layers if isinstance(layer.settings, Stride)]
-    return {s.travel.speed: s.walk.speed * tempo / meters for s in strides if s.travel.speed}
+    walkers = [layer.settings for layer in layers if isinstance(layer.settings, Stride | Strafe)]
+    return {s.travel.speed: Stride.walk.speed * tempo / meters for s in walkers if s.travel.speed}

@@ -26,7 +26,7 @@ from ..motion.markup import Markup
 from ..motion.rigs import joints
 from ..motion.rigs.binding import Binding
 from ..motion.rigs.rig import Rig
-from ..work import Work
+from ..work import Work, portion
 from . import characters, ground
 from .action_reader import ActionReader
 from .characters import Character
@@ -128,7 +128,7 @@ class Inputs:
         roles = [role for layer in layers for role in layer.settings.key_poses()]
         names = [name for layer in layers for name in layer.settings.actions()]
         names += [around.poses.actions[role] for role in roles if role in around.poses.actions]
-        for name in dict.fromkeys(names):
+        for number, name in enumerate(dict.fromkeys(names)):
             is_active = name == ACTIVE_ACTION
             action = (
                 characters.active_action(obj)
@@ -140,7 +140,9 @@ class Inputs:
             elif action:
                 used.add(action.session_uid)
                 try:
-                    found[name] = yield from self._clip(obj, scene, given, action)
+                    found[name] = yield from portion(
+                        self._clip(obj, scene, given, action), *[number / len(names)] * 2
+                    )
                 except LissomError as error:
                     found[name] = str(error)
         self._clips = {uid: kept for uid, kept in self._clips.items() if uid in used}

@@ -33,6 +33,7 @@ class Status:
     settles_at: float = -np.inf  # seconds
     swinging: Mapping[str, Mapping[str, Floats]] = field(default_factory=dict)  # by layer id
     wheel: Wheel | None = None
+    readouts: Mapping[str, Any] = field(default_factory=dict)  # by layer id
 
 
 @dataclass(eq=False)
@@ -227,6 +228,7 @@ def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
             solution.stack.settles_at(block.events),
             {stage.layer.id: stage.solver.swinging for stage in solution.stack.stages},
             solution.wheel(),
+            solution.stack.readouts,
         )
 
 

@@ -12,8 +12,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..motion.arrays import cross
-from ..motion.gait.key_poses import KeyPose
-from . import action_writer, characters, live, pose_sets, poses, versions
+from . import action_writer, characters, live, poses, versions
 from .action_writer import Track
 from .characters import DOUBLE_MARK, Character
 from .sampling import describe, sampler, stepping
@@ -23,10 +22,10 @@ _STAMP = "lissom_pose"  # on the double: its pose, as the action last had it
 _APART = 1.6  # leg lengths
 
 
-def start(obj: Character, role: KeyPose) -> Any:
-    """Returns the double, which is active and in Pose Mode."""
+def start(obj: Character, action: Any) -> Any:
+    """For an action that may be written to. Returns the double, active and in Pose Mode."""
     sync(obj)
-    action, stored = pose_sets.make_own(obj, role), obj.lissom
+    stored = obj.lissom
     double = stored.double or _add_double(obj)
     stored.double, stored.edited_pose = double, action
     for name, values in Channels.of_bones(double).at_rest().values.items():

@@ -23,7 +23,6 @@ from . import characters, markup, poses, scenery, solve, stack
 from .characters import Character
 from .inputs import Input
 from .properties import edits, naming, transfer
-from .properties.character import VERSION
 
 
 def active(obj: Character) -> Any | None:
@@ -82,7 +81,7 @@ def create(obj: Character) -> list[Action]:
 def make_own(obj: Character, role: KeyPose) -> Action:
     """The set's own action for a pose, to write to. Any other action is copied, and not touched."""
     action = slot(obj, role).action
-    if action and action.lissom.is_key_pose and not action.library and _is_one_frame(action):
+    if action and poses.is_editable(action):
         return action
     name = scenery.key_poses(obj).actions.get(role, "")
     is_there = bool(transfer.find_block(Refers.ACTION, name))
@@ -109,11 +108,7 @@ def rip(obj: Character, action: Action, gait: Gait) -> list[Action]:
 
 
 def _read(obj: Character, actions: Sequence[str]) -> tuple[Input, Context]:
-    scene: Any = characters.scene_of(obj)
-    solver, frame = solve.Solver(), scene.frame_start
-    given = finish(solver.pose(obj, scene, solve.Request(frame, frame, layered=False))).input
-    layers = [Layer(ClipLayer(action=name)) for name in actions]
-    return given, finish(solver.inputs.context(obj, scene, given, layers))
+    return finish(solve.study(obj, [Layer(ClipLayer(action=name)) for name in actions]))
 
 
 def _store(obj: Character, given: Input, by_role: Mapping[KeyPose, Pose]) -> list[Action]:
@@ -124,12 +119,5 @@ def _store(obj: Character, given: Input, by_role: Mapping[KeyPose, Pose]) -> lis
     names = [f"{prefix} {role.value}" for role in by_role]
     actions: list[Any] = poses.write(obj, given, Pose.join(list(by_role.values())), names)
     for role, action in zip(by_role, actions, strict=True):
-        action.use_fake_user = action.lissom.is_key_pose = True
-        action.lissom.version = VERSION
         slot(obj, role).action = action
     return actions
-
-
-def _is_one_frame(action: Any) -> bool:
-    start, end = action.curve_frame_range
-    return end - start <= 1

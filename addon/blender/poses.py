@@ -1,6 +1,7 @@
-"""Keeps poses as actions of one frame."""
+"""Keeps poses as actions: of one frame, or of many."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from bpy.types import Action
@@ -12,6 +13,7 @@ from . import action_writer, bake
 from .action_writer import Track
 from .characters import Character
 from .inputs import Input
+from .properties.character import VERSION
 from .sampling.channels import Channels
 
 _FRAMES = np.ones(1)
@@ -24,13 +26,7 @@ def capture(obj: Character, name: str) -> Action:
 
 def write(obj: Character, given: Input, pose: Pose, names: Sequence[str]) -> list[Action]:
     """An action for each sample of a pose. On a control rig they key the controls."""
-    body, rig = given.body, given.binding.rig
-    binding = Binding(rig, body.skeleton, given.binding.sample[np.zeros(len(pose), dtype=int)])
-    change, posed = binding.change(pose, body.size), binding.sample.channels.copy()
-    posed[:, change.bones] = change.channels
-    if rig.has_mechanisms:
-        others = sorted(set(range(len(rig.bones))) - binding.controls.free)
-        posed[:, others] = Pose.identity(1, len(others))
+    posed = _channels(given, pose)
     actions: list[Action] = []
     for row, name in enumerate(names):
         channels = Channels.of_bones(obj).at_rest()
@@ -41,8 +37,36 @@ def write(obj: Character, given: Input, pose: Pose, names: Sequence[str]) -> lis
         for bone, mode in enumerate(channels.modes):
             turn = rotation_modes.from_quaternions(posed.rotation[[row], bone], mode)
             channels.values[action_writer.rotation_property(mode)][bone] = turn[0]
-        actions.append(bake.write(obj, list(tracks(obj, channels, sparse=True)), name))
+        action: Any = bake.write(obj, list(tracks(obj, channels, sparse=True)), name)
+        action.use_fake_user = action.lissom.is_key_pose = True
+        action.lissom.version = VERSION
+        actions.append(action)
     return actions
+
+
+def is_editable(action: Any) -> bool:
+    """Whether it is a pose from `write`. No other action is ever written to."""
+    start, end = action.curve_frame_range
+    return action.lissom.is_key_pose and not action.library and end - start <= 1
+
+
+def write_clip(obj: Character, given: Input, pose: Pose, name: str) -> Action:
+    """One action from frame 1, with a key on each frame for every bone that can be posed."""
+    binding, posed, frames = given.binding, _channels(given, pose), np.arange(len(pose)) + 1.0
+    rig, keys = binding.rig, list[Track]()
+    for bone, mode in enumerate(Channels.of_bones(obj).modes):
+        if bone in binding.controls.free or not rig.has_mechanisms:
+            turns = rotation_modes.from_quaternions(posed.rotation[:, bone], mode)
+            channels = {
+                "location": posed.position[:, bone],
+                action_writer.rotation_property(mode): turns,
+                "scale": posed.scale[:, bone],
+            }
+            for channel, values in channels.items():
+                keys += action_writer.bone_tracks(rig.skeleton.names[bone], channel, frames, values)
+    action = bake.write(obj, keys, name)
+    action.use_fake_user = True
+    return action
 
 
 def tracks(obj: Character, channels: Channels, *, sparse: bool) -> Iterator[Track]:
@@ -54,3 +78,15 @@ def tracks(obj: Character, channels: Channels, *, sparse: bool) -> Iterator[Trac
             is_posed = np.abs(values - rest[channel][row]).max() > 1e-6
             if is_posed or not sparse or row == 0:
                 yield from action_writer.bone_tracks(bone, channel, _FRAMES, values)
+
+
+def _channels(given: Input, pose: Pose) -> Pose:
+    """Of every bone of the rig, for each sample of a pose."""
+    body, rig = given.body, given.binding.rig
+    binding = Binding(rig, body.skeleton, given.binding.sample[np.zeros(len(pose), dtype=int)])
+    change, posed = binding.change(pose, body.size), binding.sample.channels.copy()
+    posed[:, change.bones] = change.channels
+    if rig.has_mechanisms:
+        others = sorted(set(range(len(rig.bones))) - binding.controls.free)
+        posed[:, others] = Pose.identity(1, len(others))
+    return posed

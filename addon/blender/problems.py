@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from ..layers import KINDS
 from ..motion.body import chain_label
 from ..motion.markup import Role, Side
 from . import bake, characters, live, versions
@@ -50,7 +49,7 @@ def ends_early(obj: Character, scene: Any) -> bool:
         return False
     layers = obj.lissom.layers if characters.is_character(obj) else ()
     is_looped = any(
-        layer.kind == "spring_keys" or KINDS[layer.kind].fills_scene
+        layer.kind == "spring_keys" or layer.read().settings.fills_scene()
         for layer in layers
         if layer.kind
     ) or any(layer.kind == "clip" and layer.clip.own_action for layer in layers)

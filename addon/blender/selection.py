@@ -14,6 +14,7 @@ from ..layers.reach import Reach
 from ..layers.secondary import Secondary
 from ..layers.secondary.settings import Chain, Find
 from ..layers.serialize import MOST_ITEMS
+from ..layers.strafe import Strafe
 from ..layers.stride import Stride
 from . import versions
 from .characters import Character
@@ -71,8 +72,10 @@ def with_object(obj: Character, layer: Layer) -> Layer:
         return layer
     settings, name, is_curve = layer.settings, others[0].name_full, others[0].type == "CURVE"
     match settings:
-        case Stride() if is_curve and not settings.travel.path:
+        case Stride() | Strafe() if is_curve and not settings.travel.path:
             settings = replace(settings, travel=replace(settings.travel, path=name))
+        case Strafe() if not settings.aim:
+            settings = replace(settings, aim=name)
         case Ledge() if is_curve and not settings.ledge:
             settings = replace(settings, ledge=name)
         case Look() if not settings.head.target:

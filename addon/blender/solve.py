@@ -1,6 +1,6 @@
 """Solves a character's stack over a range of frames."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,8 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
-from ..layers.kind import Need
+from ..layers.kind import Context, Need
+from ..layers.layer import Layer
 from ..layers.stack import Memo, Stack, audible
 from ..motion import inbetweens, matrices
 from ..motion.arrays import Floats, length
@@ -50,6 +51,7 @@ class Solution:
         """By layer id."""
         found, fired = dict(self.stack.warnings), {event.name for event in self.block.events}
         for layer in (stage.layer for stage in self.stack.stages):
+            fired.update(layer.settings.emits())  # it may have no cause to, which is no fault
             idle = [name for name in layer.settings.triggers() if name not in fired]
             found[layer.id] = found[layer.id] + [
                 f"There is no trigger '{n}' to play at." for n in idle
@@ -151,6 +153,16 @@ class Solver:
         problem = yield from portion(self.pose(obj, scene, request), 0.0, 0.7)
         block = yield from portion(problem.solve(), 0.7, 1.0)
         return self.conclude(problem, block)
+
+
+def study(obj: Character, layers: Sequence[Layer]) -> Work[tuple[Input, Context]]:
+    """The character on one frame, with all that some layers would need if it had them."""
+    scene: Any = characters.scene_of(obj)
+    solver, frame = Solver(), scene.frame_start
+    problem = yield from portion(
+        solver.pose(obj, scene, Request(frame, frame, layered=False)), 0, 0
+    )
+    return problem.input, (yield from solver.inputs.context(obj, scene, problem.input, layers))
 
 
 def scene_request(scene: Scene) -> Request:

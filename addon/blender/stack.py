@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import LissomError
-from ..layers import KINDS
 from ..layers.kind import Tier
 from ..layers.layer import MOST_LAYERS, Layer
 from ..layers.mask import MaskBone, Region
@@ -39,7 +38,7 @@ def add(
         if layer.settings.is_shared and layer.settings.kind in present and len(layers) > 1:
             continue
         place = len(stored)
-        while place > first and _tier(stored[place - 1]) > layer.settings.tier:
+        while place > first and _tier(stored[place - 1]) > layer.settings.rank():
             place -= 1
         ids.append(_insert(obj, layer, place))
         first = place + 1  # a saved stack keeps its own order
@@ -137,7 +136,7 @@ def parameters_used(layers: Iterable[Layer]) -> set[str]:
 def _tier(stored: Any) -> Tier:
     """A loop of the character's own action is as good as the action itself."""
     is_base = not stored.kind or (stored.kind == "clip" and stored.clip.own_action)
-    return Tier.SOURCE if is_base else KINDS[stored.kind].tier
+    return Tier.SOURCE if is_base else stored.read().settings.rank()
 
 
 def _insert(obj: Character, layer: Layer, place: int) -> str:

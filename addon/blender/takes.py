@@ -47,7 +47,7 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
         if bake.shows_bake(obj)
         else audible([one.read() for one in obj.lissom.layers if one.kind])
     )
-    has_range &= not any(layer.settings.fills_scene for layer in layers)
+    has_range &= not any(layer.settings.fills_scene() for layer in layers)
     first, last = inputs.frame_range(action) if has_range else (scene.frame_start, scene.frame_end)
     request = Request(first, last, held=held or {}, layered=not bake.shows_bake(obj))
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)

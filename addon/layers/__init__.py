@@ -1,5 +1,6 @@
 """The stack and its kinds of layer. Needs numpy only."""
 
+from .blend_space import BlendSpace
 from .clip import ClipLayer
 from .flip import Flip
 from .impulse import Impulse
@@ -9,11 +10,13 @@ from .lean import Lean
 from .ledge import Ledge
 from .look import Look
 from .modifier import Modifier
+from .noise import Noise
 from .plant_feet import PlantFeet
 from .pose_spring import PoseSpring
 from .reach import Reach
 from .secondary import Secondary
 from .spring_keys import SpringKeys
+from .strafe import Strafe
 from .stride import Stride
 
 KINDS: dict[str, type[Settings]] = {
@@ -33,5 +36,8 @@ KINDS: dict[str, type[Settings]] = {
         Look,
         Reach,
         Ledge,
+        Strafe,
+        BlendSpace,
+        Noise,
     )
 }

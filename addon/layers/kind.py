@@ -118,6 +118,7 @@ class Context:
 class Start:
     state: Any = None
     warnings: Sequence[str] = ()
+    readout: Any = None  # for the layer's panel and the viewport
 
 
 class Solver(ABC):
@@ -159,8 +160,15 @@ class Settings(ABC):
     label: ClassVar[str]
     description: ClassVar[str]
     tier: ClassVar[Tier] = Tier.EFFECT
-    fills_scene: ClassVar[bool] = False  # its motion does not end where the action's keys do
     is_shared: ClassVar[bool] = False  # presets use the one that is there, and add no second
+
+    def rank(self) -> Tier:
+        """For a kind whose tier depends on how it is used."""
+        return self.tier
+
+    def fills_scene(self) -> bool:
+        """Whether it makes motion that does not end where the action's keys do."""
+        return False
 
     def triggers(self) -> list[str]:
         """The names of the triggers that the layer waits for."""

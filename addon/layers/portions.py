@@ -8,10 +8,10 @@ import numpy as np
 
 from ..errors import LissomError
 from ..motion import masks
-from ..motion.arrays import Indices
+from ..motion.arrays import Floats, Indices
 from ..motion.masks import Part
 from .kind import Context
-from .schema import Refers, setting
+from .schema import Refers, Unit, setting
 
 
 class Portion(Enum):
@@ -47,6 +47,25 @@ class Entry:
         Portion.WHOLE_BODY, "Choose a part of the body, or a bone and all that is below it"
     )
     bone: str = setting("", "Start at this bone", refers=Refers.BONE)
+
+
+@dataclass(frozen=True)
+class Lag(Entry):
+    seconds: float = setting(
+        0.05,
+        "Follow this much later, for overlap",
+        label="Lag",
+        unit=Unit.SECONDS,
+        limits=(0, 10),
+        slider=(0, 0.3),
+    )
+
+
+def lags(context: Context, entries: Sequence[Lag]) -> tuple[Floats, Indices, list[str]]:
+    """The different lags in rising order, which of them each joint has, and any warnings."""
+    owners, warnings = assign(context, entries)
+    seconds = np.array([*(entry.seconds for entry in entries), 0.0])[owners]
+    return *np.unique(seconds, return_inverse=True), warnings
 
 
 def assign(context: Context, entries: Sequence[Entry]) -> tuple[Indices, list[str]]:

@@ -18,7 +18,7 @@ from . import overlay, portions
 from .block import Block, Event, mix
 from .kind import Context, Settings, Solver
 from .overlay import Blend
-from .portions import Portion
+from .portions import Lag, Portion
 from .response import Response
 from .schema import Refers, Unit, setting
 
@@ -40,18 +40,6 @@ class Stop:
         False, "Use a key pose of the character's set instead of an action", label="Key Pose"
     )
     role: KeyPose = setting(KeyPose.CROUCH, "Use this key pose", label="Pose")
-
-
-@dataclass(frozen=True)
-class Lag(portions.Entry):
-    seconds: float = setting(
-        0.05,
-        "Follow this much later, for overlap",
-        label="Lag",
-        unit=Unit.SECONDS,
-        limits=(0, 10),
-        slider=(0, 0.3),
-    )
 
 
 @dataclass(frozen=True)
@@ -105,9 +93,7 @@ class _PoseSpringSolver(Solver):
             raise LissomError("Two poses are at the same value of the parameter.")
         self._clips = [_clip_of(stop, context) for stop in self._stops]
         self._is_dip = settings.blend is Blend.ADDITIVE and bool(settings.key_poses())
-        owners, self.warnings = portions.assign(context, settings.lags)
-        lags = np.array([*(lag.seconds for lag in settings.lags), 0.0])[owners]
-        self._lags, self._lag_of = np.unique(lags, return_inverse=True)
+        self._lags, self._lag_of, self.warnings = portions.lags(context, settings.lags)
         self._lower_body = [part in masks.LOWER_BODY for part in masks.parts_of(self._body)]
 
     def settles_at(self, events: Sequence[Event]) -> float:

@@ -32,6 +32,7 @@ class Refers(Enum):
     TRIGGER = auto()
     CURVE = auto()
     POSE_SET = auto()
+    ENTRY = auto()  # of a list; nothing refers to it, but no two may share a name
 
 
 @dataclass(frozen=True)

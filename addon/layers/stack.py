@@ -19,6 +19,7 @@ from .schema import Refers, references
 class _Result:
     block: Block
     warnings: Sequence[str]
+    readout: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Stage:
             part, state = self.step(block[rows], weights[rows], state)
             parts.append(part)
             yield min(1.0, rows.stop / len(block))
-        return _Result(Block.join(parts), start.warnings)
+        return _Result(Block.join(parts), start.warnings, start.readout)
 
     def step(self, block: Block, weights: Floats, state: Any) -> tuple[Block, Any]:
         weights = np.clip(weights * block.factor(self.layer.weight_parameter), 0.0, 1.0)
@@ -67,6 +68,7 @@ class Stack:
     ) -> None:
         self.stages: list[Stage] = []
         self.warnings: dict[str, list[str]] = {}  # by layer id
+        self.readouts: dict[str, Any] = {}  # once solved
         for layer in audible(layers):
             try:
                 for name in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER)):
@@ -112,6 +114,7 @@ class Stack:
             result = entries[index][1]
             block, known = result.block, self.warnings[layer.id]
             known += [text for text in result.warnings if text not in known]
+            self.readouts[layer.id] = result.readout
         return block
 
 

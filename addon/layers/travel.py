@@ -21,7 +21,7 @@ _STILL = 0.05  # leg lengths, or radians: the root of an in-place clip may sway 
 class Mode(Enum):
     AUTOMATIC = "Automatic"
     KEYED = "As Keyed"
-    STRAIGHT = "Straight Ahead"
+    ROOT = "On the Root"
     IN_PLACE = "In Place"
 
 
@@ -38,12 +38,17 @@ class Travel:
     )
     speed: str = setting(
         "speed",
-        "Take the speed from this parameter, along a curve, straight ahead or in place",
+        "Take the speed from this parameter, along a curve, on the root or in place",
         refers=Refers.PARAMETER,
     )
 
     def track(self, context: Context) -> Track | None:
         return context.track(self.path) if self.path and self.mode is Mode.AUTOMATIC else None
+
+    def is_led(self, track: Track | None, keyed: Route) -> bool:
+        """Whether a path or keys decide the way, instead of parameters."""
+        is_keyed = self.mode is Mode.KEYED or (self.mode is Mode.AUTOMATIC and moves(keyed))
+        return is_keyed or track is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +67,7 @@ class Journey:
         if track and track.line is None:
             places = matrices.origin(track.at(times)) / space.factors
             return Journey(frames, Route(times, places, keyed.heading), nowhere)
-        moves = max(np.ptp(keyed.places, axis=0).max(), np.ptp(keyed.heading)) > _STILL
-        if travel.mode is Mode.KEYED or (travel.mode is Mode.AUTOMATIC and moves and not track):
+        if travel.is_led(track, keyed) and not track:
             return Journey(frames, keyed, nowhere)
         ticks = filters.clock(times[0], times[-1])[1:-1]
         is_apart = np.abs(ticks - times[np.searchsorted(times, ticks - 1e-4)]) > 1e-4
@@ -74,8 +78,12 @@ class Journey:
             route = _along(track.placement[0], track.line, fine, steps, speed, space)
             return Journey(frames, route, nowhere)
         gone = np.cumsum(steps[:, None] * forward_of(fine.heading), axis=0) / space.leg
-        treadmill = nowhere if travel.mode is Mode.STRAIGHT else resample(gone, fine.times, times)
+        treadmill = nowhere if travel.mode is Mode.ROOT else resample(gone, fine.times, times)
         return Journey(frames, Route(fine.times, fine.places + gone, fine.heading), treadmill)
+
+
+def moves(route: Route) -> bool:
+    return bool(max(np.ptp(route.places, axis=0).max(), np.ptp(route.heading)) > _STILL)
 
 
 def keyed_route(block: Block, space: PlanSpace) -> Route:

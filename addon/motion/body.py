@@ -78,6 +78,17 @@ class Body:
         return [joint for joint in self.joints(Role.NECK) if joint in above] + heads
 
     @cached_property
+    def chest(self) -> int:
+        """The last joint of the spine, or else the hips."""
+        return (self.joints(Role.SPINE) or [self.hips])[-1]
+
+    @cached_property
+    def leading_leg(self) -> int:
+        """The number of the hindmost on the left, which a gait's phase goes by."""
+        ranks = [(leg.side is not Side.LEFT, self.row(leg)) for leg in self.legs]
+        return ranks.index(min(ranks))
+
+    @cached_property
     def is_on_all_fours(self) -> bool:
         """Whether some legs stand under the far end of the spine."""
         carried = self.skeleton.below(self.joints(Role.SPINE))

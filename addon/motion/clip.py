@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import contacts, matrices, travel
+from . import contacts, matrices, posing, travel
 from .arrays import Flags, Floats
 from .body import Body
 from .feet import Feet
@@ -91,3 +91,11 @@ def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keyin
         gap=(gap or 0) / fps,
         repeats=keying.repeats,
     )
+
+
+def of_pose(name: str, body: Body, pose: Pose, fps: float = 1.0) -> Clip:
+    """For motion that is in no action, with a sample for each frame."""
+    count = len(body.skeleton)
+    keyed = np.isin(np.arange(count), posing.posed_joints(body, pose))
+    keying = Keying(keyed, [np.zeros(0)] * count, repeats=False)
+    return analyze(name, body, np.arange(float(len(pose))), fps, pose, keying)

@@ -55,3 +55,10 @@ def find(times: Floats, points: Floats, carrier: Floats, frame: float) -> Cycle:
         count, closes = (int(repeats[-1]) + 2, True) if len(repeats) else (last + 1, False)
     lap = carrier[count] @ matrices.inverse(carrier[0]) if travels else np.eye(4)
     return Cycle(count * frame, lap, closes)
+
+
+def closed(pose: Pose, times: Floats) -> Pose:
+    """Ending as it starts: the difference is spread over the whole length."""
+    shares = (times - times[0]) / max(float(np.ptp(times)), TINY)
+    nothing = Pose.identity(1, pose.position.shape[1])
+    return pose.plus(nothing.blend(pose[:1].minus(pose[-1:]), shares[:, None]))

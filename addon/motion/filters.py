@@ -11,9 +11,13 @@ _MOST_SECONDS = 3700  # an hour, and the margins that a plan adds
 
 def clock(start: float, end: float) -> Floats:
     """The ticks that cover a stretch of time."""
-    if end - start > _MOST_SECONDS:
-        raise LissomError("The frame range lasts over an hour, which is past the limit for steps.")
+    require_plannable(end - start)
     return np.arange(np.floor(start * RATE), np.ceil(end * RATE) + 1) / RATE
+
+
+def require_plannable(seconds: float) -> None:
+    if seconds > _MOST_SECONDS:
+        raise LissomError("The frame range lasts over an hour, which is past the limit for steps.")
 
 
 def blur(series: Floats, width: float) -> Floats:

@@ -14,12 +14,21 @@ def uniform(seed: int, stream: int, count: int) -> Floats:
 
 
 def waves(
-    seed: int, stream: int, times: Floats, pace: float, period: float | None = None
+    seed: int,
+    stream: int,
+    times: Floats,
+    pace: float,
+    period: float | None = None,
+    roughness: float = 1.0,
+    detuning: float = 0.2,
 ) -> Floats:
-    """Smooth noise within -1 to 1, with about `pace` swells a second. It repeats after `period`."""
-    phases, detuning = uniform(seed, stream, 2 * len(_OCTAVES)).reshape(2, -1)
-    rates = pace * _OCTAVES * (1.0 + 0.2 * detuning)
+    """Smooth noise within -1 to 1, with about `pace` swells a second. It repeats after `period`.
+
+    With no roughness it is a single wave.
+    """
+    phases, strays = uniform(seed, stream, 2 * len(_OCTAVES)).reshape(2, -1)
+    rates = pace * _OCTAVES * (1.0 + detuning * strays)
     if period:
         rates = np.maximum(np.round(rates * period), 1.0) / period
-    heights = 1.0 / _OCTAVES
+    heights = roughness ** np.log2(_OCTAVES) / _OCTAVES
     return np.sin(np.pi * (2.0 * times[..., None] * rates + phases)) @ (heights / heights.sum())

@@ -14,16 +14,7 @@ def draw(layout: UILayout, settings: Any) -> None:
     if settings.source == "TRIGGER":
         layout.prop(settings, "trigger")
     widgets.target(layout, settings)
-    in_bone = settings.space == "BONE"
-    widgets.vector(
-        layout, settings, "rotation", ("Turn X", "Y", "Z") if in_bone else ("Pitch", "Roll", "Yaw")
-    )
-    widgets.vector(
-        layout,
-        settings,
-        "translation",
-        ("Move X %", "Y %", "Z %") if in_bone else ("Right %", "Forward %", "Up %"),
-    )
+    widgets.turn_and_move(layout, settings)
     springs.response(layout, settings.response)
 
 

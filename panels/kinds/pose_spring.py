@@ -19,12 +19,6 @@ class LISSOM_UL_poses(RowList):
         row.prop(item, "at", text="", emboss=False)
 
 
-class LISSOM_UL_lags(RowList):
-    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
-        layout.label(text=springs.portion_label(item), translate=False)
-        layout.prop(item, "seconds", text="", emboss=False)
-
-
 def draw(layout: UILayout, settings: Any) -> None:
     widgets.parameter(layout, settings, "parameter", "Parameter")
     widgets.parameter_value(layout, settings, "parameter", "Value")
@@ -34,10 +28,7 @@ def draw(layout: UILayout, settings: Any) -> None:
     if settings.trigger:
         layout.prop(settings, "kick")
     springs.response(layout, settings.response)
-    body = widgets.section(layout, "lags", "Lag")
-    if body and (lag := widgets.editable_list(body, "LISSOM_UL_lags", settings, "lags", rows=3)):
-        springs.portion(body, lag)
-        body.prop(lag, "seconds")
+    springs.lags(layout, settings)
 
 
 def draw_advanced(layout: UILayout, settings: Any) -> None:
@@ -54,4 +45,4 @@ def _stop(layout: UILayout, stop: Any) -> None:
     layout.operator("lissom.capture_pose", icon="ARMATURE_DATA")
 
 
-CLASSES = (LISSOM_UL_poses, LISSOM_UL_lags)
+CLASSES = (LISSOM_UL_poses,)

@@ -22,9 +22,7 @@ class LISSOM_UL_leg_phases(RowList):
 
 def draw(layout: UILayout, settings: Any) -> None:
     travel = settings.travel
-    layout.prop(travel, "mode")
-    if travel.mode == "AUTOMATIC":
-        widgets.landmark(layout, travel, "path")
+    widgets.travel(layout, travel)
     if travel.mode != "KEYED":
         widgets.parameter_value(layout, travel, "speed", "Speed")
     widgets.parameter_value(layout, settings, "crouch", "Crouch")

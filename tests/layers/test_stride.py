@@ -98,7 +98,7 @@ def test_steps_lengthen_with_speed_and_shorten_in_a_crouch(scene):
 @pytest.mark.parametrize("speed", [0.5, 6])
 def test_a_stop_settles_into_the_standing_pose(speed):
     obj, settings = walker()
-    settings.travel.mode = "STRAIGHT"
+    settings.travel.mode = "ROOT"
     key_parameter(obj, "speed", {1: 0, 1.3: speed, 2: speed, 2.03: 0})
     poses = play(obj, [1, 115, 121])
     assert measure.centimetres(poses[1], poses[2]) < 0.05
@@ -109,7 +109,7 @@ def test_a_stop_settles_into_the_standing_pose(speed):
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_run_takes_to_a_wall_beside_it(side):
     obj, settings = walker(fps=60, seconds=3)
-    settings.travel.mode, obj.lissom.parameters["speed"].value = "STRAIGHT", 4
+    settings.travel.mode, obj.lissom.parameters["speed"].value = "ROOT", 4
     corners = [(0.6 * side, y, z) for y, z in ((-3, 0), (-9, 0), (-9, 3), (-3, 3))]
     settings.wall_run.walls = scenes.mesh_collection("Walls", corners, [range(4)])
     balls = places(play(obj, all_frames(), scenes.BALLS))
@@ -136,7 +136,7 @@ def test_a_sprint_on_stairs_keeps_the_knees_clear(ground):
 @pytest.mark.parametrize("height", [-2.0, 0.7])
 def test_a_cliff_is_fallen_from_or_hopped_onto(height):
     obj, settings = walker(seconds=3)
-    settings.travel.mode, obj.lissom.parameters["speed"].value = "STRAIGHT", 3
+    settings.travel.mode, obj.lissom.parameters["speed"].value = "ROOT", 3
     settings.ground = scenes.ground_from_profile([(-9, 0), (4, 0), (4, height), (30, height)])
     hips, *balls = np.moveaxis(places(play(obj, all_frames(), ["hips", *scenes.BALLS])), 1, 0)
     assert hips[[20, -1], 2] == pytest.approx([0.88, 0.88 + height], abs=0.05)

@@ -119,7 +119,7 @@ def walk_and_run(obj):
     lissom.add_preset(obj, "walk_and_run")
     markup = obj.lissom.markup
     scale = markup.size * obj.matrix_world.median_scale / 0.851
-    obj.lissom.layers[0].stride.travel.mode = "STRAIGHT"
+    obj.lissom.layers[0].stride.travel.mode = "ROOT"
     speeds = {0.4: 0, 1: 1.4, 2.5: 1.4, 3.5: 6, 4: 6, 5: 0}
     key_parameter(obj, "speed", {at: speed * scale**0.5 for at, speed in speeds.items()})
     bones = [chain.last for chain in markup.chains if chain.role == "LEG"]

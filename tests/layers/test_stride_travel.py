@@ -49,8 +49,8 @@ def test_keyed_travel_is_unchanged_and_faced(carrier, scene):
     ("speed", "mode"),
     [
         (1.1, "IN_PLACE"),
-        (4.3, "STRAIGHT"),
-        *(pytest.param(s, "STRAIGHT", marks=slow) for s in (0.4, 2.2, 6)),
+        (4.3, "ROOT"),
+        *(pytest.param(s, "ROOT", marks=slow) for s in (0.4, 2.2, 6)),
     ],
 )
 def test_a_constant_speed_bakes_to_a_seamless_loop(speed, mode):
@@ -58,7 +58,7 @@ def test_a_constant_speed_bakes_to_a_seamless_loop(speed, mode):
     settings.travel.mode, obj.lissom.parameters["speed"].value = mode, speed
     lissom.bake_action(obj)
     poses = play(obj, all_frames())
-    assert -poses[-1, 0, 1, 3] == pytest.approx(speed * 47 / 30 * (mode == "STRAIGHT"), abs=1e-4)
+    assert -poses[-1, 0, 1, 3] == pytest.approx(speed * 47 / 30 * (mode == "ROOT"), abs=1e-4)
     poses[..., :3, 3] -= poses[:, :1, :3, 3]
     assert measure.centimetres(poses[-1], poses[0]) < 0.05
     joints = places(poses[:-1])
@@ -161,7 +161,7 @@ def test_the_button_sets_a_walking_speed_for_the_size_and_takes_a_selected_curve
 
 def test_past_its_limits_it_says_so():
     obj, settings = walker()
-    settings.travel.mode, obj.lissom.parameters["speed"].value = "STRAIGHT", 1e9
+    settings.travel.mode, obj.lissom.parameters["speed"].value = "ROOT", 1e9
     settings.ground = scenes.ground_from_profile(walking.GROUNDS["flat"])
     lissom.refresh()
     assert "50,000 leg lengths" in problems.of(obj)[0]

@@ -40,7 +40,7 @@ def add_stride(obj, speed=None, **values):
     for name, value in values.items():
         setattr(settings, name, value)
     if speed is not None:
-        settings.travel.mode = "STRAIGHT"
+        settings.travel.mode = "ROOT"
         obj.lissom.parameters["speed"].value = speed
     return settings
 

@@ -14,7 +14,9 @@ class Stride(StrideSettings, Settings):
     label = "Stride"
     description = "Walk, run and crouch along a path or keyed travel, from a few key poses"
     tier = Tier.SOURCE
-    fills_scene = True
+
+    def fills_scene(self) -> bool:
+        return True
 
     def key_poses(self) -> list[KeyPose]:
         posed = [role for gait in Gait if not self.pace(gait).cycle for role in gait.poses]

@@ -38,6 +38,10 @@ class Route:
     def velocity(self) -> Floats:
         return rate(self.places, self.times)
 
+    @property
+    def turning(self) -> Floats:
+        return rate(self.heading, self.times)
+
     @cached_property
     def speed(self) -> Floats:
         """Along the ground."""

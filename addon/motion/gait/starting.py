@@ -7,7 +7,7 @@ import numpy as np
 from .. import footing, posing, rotations
 from ..arrays import TINY, Floats, cross, distance, length, unit
 from ..body import Body, Limb
-from ..clip import Clip, Keying, analyze
+from ..clip import Clip, of_pose
 from ..markup import Role, Side
 from ..pose import Pose
 from ..skeleton import NONE
@@ -27,16 +27,16 @@ def pose(body: Body, role: KeyPose) -> Pose:
 
 @lru_cache(maxsize=64)
 def clip(body: Body, role: KeyPose) -> Clip:
-    own, count = pose(body, role), len(body.skeleton)
-    keyed = np.isin(np.arange(count), posing.posed_joints(body, own))
-    return analyze(
-        role.value, body, np.zeros(1), 1.0, own, Keying(keyed, [np.zeros(0)] * count, False)
-    )
+    return of_pose(role.value, body, pose(body, role))
 
 
 @lru_cache(maxsize=32)
 def _poses(body: Body) -> Pose:
-    shapes = [(BEAST if len(body.legs) > 2 else BIPED)[role] for role in KeyPose]
+    return fitted(body, [(BEAST if len(body.legs) > 2 else BIPED)[role] for role in KeyPose])
+
+
+def fitted(body: Body, shapes: list[Shape]) -> Pose:
+    """A sample for each shape. The body must be `upright`."""
     result = posing.repeated(body.skeleton.rest, len(shapes))
     # The arms hang from an upright trunk, and then go along with it.
     for arm in (limb for limb in body.limbs if limb.role is Role.ARM):

@@ -1,0 +1,158 @@
+"""Solves a Blend Space of poses, or of clips that keep in time by their lengths."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...motion import footing, matrices, travel
+from ...motion.arrays import TINY, Floats, smoothstep
+from ...motion.blending import course, mixing
+from ...motion.feet import Feet
+from ...motion.gait.space import PlanSpace
+from ...motion.pose import Pose
+from ...work import Work
+from .. import overlay, portions
+from ..block import Block, Event, mix
+from ..charts import Readout
+from ..clip import Playback
+from ..kind import Context, Solver, Start
+from ..overlay import Blend
+from ..travel import keyed_route
+from . import inputs, plot
+from .samples import Samples
+from .settings import BlendSpaceSettings, Footing, Reference
+
+
+@dataclass(frozen=True, eq=False)
+class _Clock:
+    values: Callable[[Floats], Floats]
+    ticks: Floats
+    laps: Floats  # at each tick
+
+
+class PlayingSolver(Solver):
+    has_state = True
+
+    def __init__(self, settings: BlendSpaceSettings, context: Context, samples: Samples) -> None:
+        self._settings, self._context, self._body = settings, context, context.body
+        self._samples, self._clips = samples, samples.clips
+        self._lags, self._lag_of, warnings = portions.lags(context, settings.lags)
+        self._durations = np.array([clip.duration for clip in self._clips])
+        self._shares = np.max([overlay.shares(self._body, clip) for clip in self._clips], axis=0)
+        self.warnings = [*samples.warnings, *warnings] + [
+            f"'{name}' is no cycle: it does not end as it starts, so the loop jumps."
+            for name in dict.fromkeys(c.name for c in self._clips if c.duration and not c.is_cycle)
+            if settings.playback is Playback.LOOP
+        ]
+
+    def settles_at(self, events: Sequence[Event]) -> float:
+        fired = [event.time for event in events if event.name == self._settings.trigger]
+        is_once = self._settings.playback is Playback.TRIGGER
+        return max(fired * is_once, default=-np.inf) + self._span(float(self._durations.max()))
+
+    def start(self, whole: Block) -> Work[Start]:
+        yield from ()
+        samples, meters = self._samples, self._context.surroundings.meters_per_unit
+        space = PlanSpace.of(self._body, whole.placement, meters)
+        values = inputs.of(self._settings, whole, keyed_route(whole, space), space)
+        ticks, laps = whole.times[:1], np.zeros(1)
+        if self._durations.any():
+            ticks = course.clock(whole.times)
+            rates = 1.0 / self._duration(samples.weights(values(ticks)))
+            laps = np.concatenate(
+                [[0.0], np.cumsum(0.5 * (rates[1:] + rates[:-1]) * np.diff(ticks))]
+            )
+        at = values(whole.times)
+        chart = plot.chart(self._settings, samples, whole.times, at, samples.weights(at))
+        return Start(_Clock(values, ticks, laps), readout=Readout(chart))
+
+    def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        clock: _Clock = state
+        if self._settings.playback is Playback.LOOP:
+            shares = (np.interp(block.times, clock.ticks, clock.laps) + 1e-9) % 1
+            return self._laid_over(block, clock, shares, np.ones(len(block))), state
+        for event in block.fired(self._settings.trigger):
+            block = self._played_once(block, clock, event)
+        return block, state
+
+    def _duration(self, weights: Floats) -> Floats:
+        """Poses have no say in it."""
+        timed = (weights + TINY) * (self._durations > 0)
+        return timed @ self._durations / np.maximum(timed.sum(axis=1), TINY**2)
+
+    def _span(self, duration: float) -> float:
+        """A pose has no length of its own to fade within."""
+        return duration or self._settings.blend_in + self._settings.blend_out
+
+    def _played_once(self, block: Block, clock: _Clock, event: Event) -> Block:
+        settings, weights = (
+            self._settings,
+            self._samples.weights(clock.values(np.array([event.time]))),
+        )
+        span = self._span(float(self._duration(weights)[0]))
+
+        def played(part: Block) -> Block:
+            elapsed = part.times - event.time
+            fade_in = smoothstep(elapsed, 0.0, settings.blend_in) if settings.blend_in else 1.0
+            fade = fade_in * smoothstep(span - elapsed, 0.0, settings.blend_out)
+            return self._laid_over(part, clock, elapsed / span, fade * event.strength)
+
+        return block.edited(event.time, event.time + span, played)
+
+    def _laid_over(self, block: Block, clock: _Clock, shares: Floats, fade: Floats) -> Block:
+        body, settings = self._body, self._settings
+        by_lag = [self._samples.weights(clock.values(block.times - lag)) for lag in self._lags]
+        weights = mixing.pruned(np.stack(by_lag, axis=1))
+        weights = weights[:, self._lag_of] if len(by_lag) > 1 else weights
+        pose, is_down = self._blended(weights, shares), settings.feet is Footing.GROUND
+        if settings.blend is Blend.ADDITIVE:
+            back, offset = matrices.inverse(block.travel), pose.minus(self._reference(weights))
+            pose = travel.carry(body, block.pose, back).plus(offset)
+        else:
+            fade = np.clip(fade, 0.0, 1.0)
+        top = replace(block, pose=travel.carry(body, pose, block.travel))
+        if body.legs and settings.blend is Blend.OVERRIDE:
+            feet = self._feet(weights.mean(axis=1), shares).carried(block.travel)
+            top = replace(top, feet=replace(feet, contact=feet.contact * is_down))
+            top = replace(top, stepping=replace(block.stepping, aloft=0.0 * fade + (not is_down)))
+        result = mix(body, block, top, fade[:, None] * self._shares)
+        return self._footed(block, result) if body.legs else result
+
+    def _footed(self, below: Block, result: Block) -> Block:
+        body, pose, feet = self._body, result.pose, result.feet
+        if self._settings.blend is Blend.OVERRIDE:
+            return replace(result, feet=footing.hold(body, pose, feet, feet.contact, result.travel))
+        free = np.maximum(below.stepping.aloft, self._settings.feet is Footing.AIR)
+        feet = feet.blend(feet.following(body, below.pose, pose), free[:, None])
+        footing.hold(body, pose, feet, (1.0 - free)[:, None] + 0.0 * feet.contact, result.travel)
+        return replace(result, feet=feet)
+
+    def _blended(self, weights: Floats, shares: Floats) -> Pose:
+        """`weights` are samples by joints, or by one, by clips."""
+        total = mixing.Sum(len(weights), len(self._body.skeleton))
+        for number, rows in mixing.in_use(weights):
+            clip = self._clips[number]
+            at = shares[rows] * clip.duration
+            pose = clip.pose.resample(clip.times, at) if clip.duration else clip.pose
+            total.add(rows, weights[rows, :, number], pose)
+        return total.pose
+
+    def _reference(self, weights: Floats) -> Pose:
+        if self._settings.reference is Reference.REST_POSE:
+            return self._body.skeleton.rest
+        if self._settings.reference is Reference.ZERO:
+            zero = np.zeros((1, len(self._settings.axes)))
+            weights = mixing.pruned(self._samples.weights(zero))[:, None]
+        return self._blended(weights, np.zeros(len(weights)))
+
+    def _feet(self, weights: Floats, shares: Floats) -> Feet:
+        feet, so_far = None, np.zeros(len(weights))
+        for number, _ in mixing.in_use(weights):
+            clip, so_far = self._clips[number], so_far + weights[:, number]
+            own = clip.feet.resample(clip.times, shares * clip.duration)
+            share = weights[:, number] / np.maximum(so_far, TINY)
+            feet = feet.blend(own, share[:, None]) if feet else own
+        assert feet
+        return feet

@@ -1,0 +1,33 @@
+"""The triggers that a Strafe fires as it starts and stops."""
+
+import math
+
+from ...motion.blending import plane
+from ...motion.blending.course import Course
+from ..block import Event
+
+STARTS = ("start_forward", "start_right", "start_backward", "start_left")
+STOP = "stop"
+
+_GOING, _STOPPING = 0.5, 0.25  # leg lengths a second
+_PAUSE = 0.1  # seconds; a shorter halt is part of a reversal
+_MEMORY = 0.1  # the share by which the remembered velocity follows at each tick
+
+
+def of(course: Course) -> list[Event]:
+    """Going back the way that it came counts as a start."""
+    found, wanted = list[Event](), course.wanted.tolist()
+    going, halted = wanted[0] * (abs(wanted[0]) > _STOPPING), math.inf
+    for time, velocity in zip(course.times.tolist(), wanted, strict=True):
+        if abs(velocity) > _GOING and (velocity * going.conjugate()).real <= -0.5 * abs(
+            velocity * going
+        ):
+            quarter = round(float(plane.direction_of(velocity)) / (0.5 * math.pi))
+            found.append(Event(time, STARTS[quarter % 4]))
+            going = velocity
+        if abs(velocity) > _STOPPING:
+            going, halted = going and going + _MEMORY * (velocity - going), math.inf
+        elif going and time - (halted := min(halted, time)) >= _PAUSE - 1e-6:
+            found.append(Event(time, STOP))
+            going = 0j
+    return found

@@ -1,0 +1,115 @@
+"""Chooses among a character's clips by what they do. A name only settles a near tie."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import matrices
+from ..arrays import unit
+from ..body import Body
+from . import plane
+from .members import Member
+from .trees import Diagonal
+
+RUNNING = 2.6  # a second; a slower gait is a walk, however little its feet touch
+
+_ORDINARY = re.compile("walk|jog|run|straf", re.IGNORECASE)
+_NEAR = math.radians(25)
+_SAME_PACE = 1.3  # speeds within this ratio are one pace
+
+
+def miss(member: Member, direction: float) -> float:
+    """Radians between the way that it heads and another."""
+    return abs(plane.wrapped(plane.direction_of(member.velocity) - direction))
+
+
+def crosses_wrongly(member: Member, diagonal: Diagonal) -> bool:
+    return bool(diagonal.lane) and member.keeps_left is diagonal.is_back
+
+
+def is_run(member: Member) -> bool:
+    return member.contacts.mean() < 0.4 and abs(member.velocity) > RUNNING
+
+
+def sources(body: Body, members: Sequence[Member], *, running: bool) -> list[Member]:
+    """The plainest walk or run forward, and those that go with it back and to the sides."""
+    like = [member for member in members if is_run(member) == running]
+    forward = heading(body, like, 0.0)
+    if forward is None:
+        return []
+    speed = abs(forward.velocity)
+    like = [member for member in like if _apart(member, speed) < math.log(2.0)]
+    found = (heading(body, like, turn * math.pi, speed, 1.6 * _NEAR) for turn in (1, 0.5, -0.5))
+    return [forward, *filter(None, found)]
+
+
+def heading(
+    body: Body, members: Sequence[Member], direction: float, speed: float = 0.0, near: float = _NEAR
+) -> Member | None:
+    """The one that best goes that way, at about that speed if one is given."""
+
+    def cost(member: Member) -> float:
+        pace = 2.0 * _apart(member, speed) if speed else 0.0
+        return miss(member, direction) + pace + _oddness(body, member)
+
+    return min((one for one in members if miss(one, direction) < near), key=cost, default=None)
+
+
+def sets(
+    body: Body, members: Sequence[Member], stance: float, count: int
+) -> list[dict[Diagonal, Member]]:
+    """The fullest sets, slowest first. A sidestep that crosses wrongly is better than none."""
+    left, found = list(members), list[dict[Diagonal, Member]]()
+    while len(found) < count:
+        options = [_set(body, left, stance, abs(member.velocity)) for member in left]
+        best = max(options, key=lambda own: (len(own), -_misfit(body, own, stance)), default={})
+        if not best:
+            break
+        found.append(best)
+        left = [member for member in left if member not in best.values()]
+    return sorted(found, key=lambda own: np.mean([abs(m.velocity) for m in own.values()]))
+
+
+def idle(body: Body, members: Sequence[Member]) -> Member | None:
+    """Standing still is what a cheer or a block does too, so this one does go by its name."""
+    named = [member for member in members if "idle" in member.lap.name.lower()]
+    best = min(named, key=lambda member: _oddness(body, member), default=None)
+    return best if best and _oddness(body, best) < 0.7 else None
+
+
+def _set(
+    body: Body, members: Sequence[Member], stance: float, speed: float
+) -> dict[Diagonal, Member]:
+    like = [member for member in members if _apart(member, speed) < 2 * math.log(_SAME_PACE)]
+    found: dict[Diagonal, Member] = {}
+    for is_strict in (True, False):
+        for diagonal in (own for own in Diagonal if own not in found):
+            free = [m for m in like if m not in found.values()]
+            free = [m for m in free if not (is_strict and crosses_wrongly(m, diagonal))]
+            if member := heading(body, free, diagonal.direction(stance), speed):
+                found[diagonal] = member
+    return found
+
+
+def _misfit(body: Body, found: dict[Diagonal, Member], stance: float) -> float:
+    speeds = np.log([abs(member.velocity) for member in found.values()])
+    return float(np.ptp(speeds) if found else 0.0) + sum(
+        miss(member, own.direction(stance)) + crosses_wrongly(member, own) + _oddness(body, member)
+        for own, member in found.items()
+    )
+
+
+def _apart(member: Member, speed: float) -> float:
+    return abs(math.log(max(abs(member.velocity), 1e-9) / speed))
+
+
+def _oddness(body: Body, member: Member) -> float:
+    """How far it is from standing tall, and from a short, plain name."""
+    skeleton, joints = body.upright.skeleton, [body.hips, (body.neck or [body.chest])[-1]]
+    posed = matrices.origin(skeleton.matrices(member.lap.pose[::4], joints)).mean(axis=0)
+    rest, name = skeleton.heads[joints], member.lap.name
+    lean = 1.0 - float(unit(posed[1] - posed[0]) @ unit(rest[1] - rest[0]))
+    crouch = abs(float((posed[0] - rest[0]) @ body.up)) / body.size
+    return 2.0 * lean + crouch + 0.2 * (not _ORDINARY.search(name)) + 0.01 * len(name)

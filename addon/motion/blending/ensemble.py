@@ -1,0 +1,133 @@
+"""Clips that step together: what a walker needs to know of them, and the pose that they make."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import contacts, footing, posing, rotations
+from ..arrays import Floats, bracket, lerp, smoothstep, unit
+from ..body import Body
+from ..feet import Feet
+from ..footing import Stance
+from ..pose import Pose
+from . import clearance, mixing, plane
+from .members import SWING, Member
+from .plane import Flat
+from .trail import Trail
+from .walker import Traits
+
+_SAME_FLOOR = 0.08  # clips whose feet are this near the rest pose's floor are meant to be on it
+_LEAST_LIFT, _CLEAR_WITHIN = 0.02, 0.008  # a foot is that high once this far from a footprint
+_MOST_TWIST = np.radians([70, 150])  # the steps turn with the travel fully, and not at all
+_SOFTNESS = 0.02
+
+
+class Ensemble:
+    """At least one of the members steps."""
+
+    def __init__(self, body: Body, members: Sequence[Member]) -> None:
+        self._body, self.members = body, members
+        self.velocities: Flat = np.array([member.velocity for member in members])
+        self._steps = [member for member in members if member.reading]
+        posed = {joint for member in members for joint in member.posed}
+        self._legs = [body.skeleton.below([leg.upper]) for leg in body.legs]
+        self._trunk = sorted({*posed, *body.skeleton.tops} - set(body.leg_joints))
+        level, rest = np.median([m.levels for m in self._steps], axis=0), body.soles / body.size
+        self._floor = rest if np.abs(level - rest).max() < _SAME_FLOOR else level
+
+    @property
+    def traits(self) -> Traits:
+        body, members = self._body, self.members
+        slowest = min(self._steps, key=lambda member: abs(member.velocity))
+        middles = [
+            (own.reading.middles - own.offset(body)) % 1
+            for own in (member if member.reading else slowest for member in members)
+            if own.reading
+        ]
+        periods: Floats = np.array([(m if m.reading else slowest).lap.period for m in members])
+        return Traits(
+            1.0 / periods,
+            np.abs(self.velocities) * periods,
+            np.array([member.contacts for member in members]),
+            middles[0] + (np.array(middles) - middles[0] + 0.5) % 1 - 0.5,
+            np.array([member.centers for member in members]),
+        )
+
+    def wishes(self, weights: Floats, velocity: Flat) -> Floats:
+        """For a `Walker`. `velocity` is the one wanted, as the character sees it."""
+        agreement = velocity * np.conj(weights @ self.velocities)
+        twist = np.angle(agreement) * smoothstep(np.abs(agreement), 0.0, 0.1)
+        return np.column_stack([weights, twist * (1.0 - smoothstep(np.abs(twist), *_MOST_TWIST))])
+
+    def pose(self, trail: Trail, below: Pose, gap: float) -> tuple[Pose, Feet]:
+        """In place. What no clip poses, or scales, keeps the motion `below`.
+        `gap` is kept between the shins.
+        """
+        body, pose = self._body, below.copy()
+        joints = [*self._trunk, *(joint for own in self._legs for joint in own)]
+        mixed, soles = self._mixed(trail, len(joints))
+        is_scaled = np.any(
+            [abs(m.lap.pose.scale - 1.0).max(axis=(0, 2)) > 1e-3 for m in self.members], 0
+        )
+        pose[:, joints] = mixed
+        pose.scale[:, ~is_scaled] = below.scale[:, ~is_scaled]
+        uppers = [leg.upper for leg in body.legs]
+        posing.turn(body.skeleton, pose, uppers, 0.6 * trail.twists[..., None] * body.up)
+        feet = self._feet(trail, rotations.multiply(plane.yaw(body, trail.twists), soles))
+
+        stance, forward = Stance.of(body, pose), np.tile(body.forward, (len(pose), 1))
+        if (drop := footing.drop_to_reach(body, stance, feet, _SOFTNESS)).any():
+            stance = footing.raise_hips(body, pose, -drop)
+        footing.plant(body, pose, stance, feet, forward, _SOFTNESS)
+        if gap and len(body.legs) == 2:
+            feet = clearance.keep(body, pose, feet, self._lane(trail), gap)
+        return pose, footing.conceded(body, pose, feet)
+
+    def _mixed(self, trail: Trail, count: int) -> tuple[Pose, Floats]:
+        """Each leg plays its own contact and swing, so those of all the clips line up."""
+        total = mixing.Sum(len(trail.times), count)
+        soles = np.zeros((*trail.beats.shape, 4))
+        for number, rows in mixing.in_use(trail.weights):
+            member, weights, first = self.members[number], trail.weights[rows, number], 0
+            lap = member.lap
+            shares = trail.times[rows] / (lap.period or 1.0)
+            shares = (
+                trail.phase[rows] + member.offset(self._body) if member.reading else shares
+            ) % 1
+            for leg, joints in enumerate([self._trunk, *self._legs], -1):
+                if leg >= 0:
+                    shares = (
+                        member.share_at(leg, trail.beats[rows, leg]) if member.reading else shares
+                    )
+                    sole = rotations.resample(member.soles[:, leg], lap.times, shares * lap.period)
+                    soles[rows, leg] += weights[:, None] * rotations.align(sole, soles[rows, leg])
+                own = lap.pose[:, joints].resample(lap.times, shares * lap.period)
+                total.add(rows, weights, own, slice(first, first := first + len(joints)))
+        return total.pose, rotations.normalize(soles)
+
+    def _feet(self, trail: Trail, soles: Floats) -> Feet:
+        body, swing = self._body, trail.swing
+        (before, after, share), legs = bracket(SWING, swing), np.arange(swing.shape[1])
+        tables: Any = np.array(
+            [(m.swings.progress, m.swings.aside, m.swings.lift) for m in self.members]
+        )
+        shapes = lerp(tables[:, :, before, legs], tables[:, :, after, legs], share)
+        progress, aside, lift = np.einsum("sk,kpsl->psl", trail.weights, shapes)
+        place = trail.holds + (trail.goals - trail.holds) * progress.real
+        place += aside * plane.turn(trail.twists)
+        prints = np.stack([trail.holds, trail.goals], axis=-1) - place[..., None]
+        # It does not move along while it is low enough to look planted.
+        least = _LEAST_LIFT * np.prod(np.tanh(np.abs(prints) / _CLEAR_WITHIN), axis=-1)
+        lift = np.maximum(lift.real, least)
+        footprints = plane.vectors(body, prints, -lift[..., None])
+        ball = body.home + plane.vectors(body, place, self._floor + lift)
+        weight = contacts.weight(trail.apart)
+        return Feet(ball, soles, weight, lift * body.size, footprints, 0.0 * footprints, swing)
+
+    def _lane(self, trail: Trail) -> Floats:
+        """Where the clips disagree, it goes by way of the line between their footprints."""
+        lead = self._body.leading_leg
+        lanes = [m.lane + 0.5 * (m.centers[lead] - m.centers[1 - lead]) for m in self.members]
+        lane = trail.weights @ np.array(lanes) * plane.turn(trail.twists.mean(axis=1))
+        return unit(plane.vectors(self._body, lane))

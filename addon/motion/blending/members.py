@@ -1,0 +1,113 @@
+"""A clip that is ready to be blended in step with others."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from .. import posing
+from ..arrays import TINY, Floats, smoothstep
+from ..body import Body
+from . import plane
+from .laps import Lap
+from .plane import Flat
+from .reading import MID_STANCE, Reading
+
+SWING = np.linspace(0.0, 1.0, 49)  # the shares of a swing at which its shape is kept
+
+_CLEAN = 0.07  # of a swing at each end, over which the foot is brought to rest
+_STANDING_LIFT = 0.07
+_STANDING_CONTACT = 0.62
+
+
+@dataclass(frozen=True, eq=False)
+class Swings:
+    """How each foot gets from one footprint to the next: `SWING` by legs."""
+
+    progress: Floats  # along the line between them, from 0 to 1
+    aside: Flat  # off that line
+    lift: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One with no reading stands, and plays on its own clock. Arrays are by leg."""
+
+    lap: Lap
+    reading: Reading | None
+    contacts: Floats
+    centers: Flat  # of the ball, halfway through a contact
+    levels: Floats  # its height then
+    swings: Swings
+    lane: complex  # the way from the right foot to the left as they pass; 0 if they never do
+    soles: Floats  # the feet's orientations at the lap's samples
+    posed: frozenset[int]  # the joints that it moves from rest
+
+    @property
+    def velocity(self) -> complex:
+        return self.reading.velocity if self.reading else 0j
+
+    @property
+    def keeps_left(self) -> bool | None:
+        """Whether the left foot passes on the left of the travel, as it does going forward."""
+        return (self.lane / self.velocity).imag > 0 if self.lane and self.reading else None
+
+    def offset(self, body: Body) -> float:
+        """The share of the lap at phase 0."""
+        return float(self.reading.middles[body.leading_leg]) - MID_STANCE if self.reading else 0.0
+
+    def share_at(self, leg: int, beats: Floats) -> Floats:
+        """A beat runs from 0 to 1 in a contact, and on to 2 in the swing."""
+        assert self.reading
+        own = np.interp(beats % 2, [0.0, 1.0, 2.0], [0.0, self.contacts[leg], 1.0])
+        return (self.reading.lands[leg] + own) % 1
+
+
+@lru_cache(maxsize=256)
+def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False) -> Member:
+    if mirrored:
+        lap, reading = lap.mirrored(body), reading and reading.mirrored(body)
+    soles = body.skeleton.orientations(lap.pose, [leg.tip for leg in body.legs])
+    posed, count = frozenset(posing.posed_joints(body, lap.pose)), len(body.legs)
+    if reading is None:
+        balls, along = body.balls(lap.pose).mean(axis=0), np.tile(SWING[:, None], count)
+        swings = Swings(smoothstep(along), 0j * along, _STANDING_LIFT * np.sin(np.pi * along))
+        centers, levels = plane.places(body, balls), plane.heights(body, balls)
+        contacts, lane = np.full(count, _STANDING_CONTACT), _lane(body, centers[None], 0j)
+        return Member(lap, None, contacts, centers, levels, swings, lane, soles, posed)
+
+    contacts, lands = np.array(reading.contacts), np.array(reading.lands)
+    shares = np.vstack([lands + SWING[:, None] * contacts, lands + contacts])
+    shares = np.vstack([shares[:-1], shares[-1] + SWING[:, None] * (1.0 - contacts)])
+    balls = body.balls(lap.at(shares.ravel() % 1)).reshape(len(shares), count, count, 3)
+    down, up = np.split(balls[:, range(count), range(count)], 2)
+    stride = reading.velocity * lap.period
+    path = plane.places(body, up) + stride * SWING[:, None] * (1.0 - contacts)
+    swings = _swings(path, plane.heights(body, up), stride)
+    centers, levels = plane.places(body, down).mean(axis=0), plane.heights(body, down).mean(axis=0)
+    lane = _lane(body, plane.places(body, body.balls(lap.at(SWING))), reading.velocity)
+    return Member(lap, reading, contacts, centers, levels, swings, lane, soles, posed)
+
+
+def _swings(path: Flat, heights: Floats, stride: complex) -> Swings:
+    share, way = SWING[:, None], complex(plane.turn(np.angle(stride)))
+    gone = (path - path[0]) / way
+    progress = gone.real / np.maximum(gone.real[-1], 0.2 * abs(stride) + TINY)
+    progress += share * (1.0 - progress[-1])
+    leaving, arriving = smoothstep(share, 0.0, _CLEAN), smoothstep(1.0 - share, 0.0, _CLEAN)
+    progress = 1.0 - (1.0 - progress * leaving) * arriving
+    aside = 1j * way * (gone.imag - progress * gone.imag[-1]) * leaving * arriving
+    lift = heights - heights[0] - share * (heights[-1] - heights[0])
+    return Swings(progress, aside, np.maximum(lift, 0.0))
+
+
+def _lane(body: Body, places: Flat, velocity: complex) -> complex:
+    if len(body.legs) != 2:
+        return 0j
+    apart = places[:, body.leading_leg] - places[:, 1 - body.leading_leg]
+    if not velocity:
+        return complex(plane.turn(np.angle(apart[0])))
+    way = velocity / abs(velocity)
+    own = apart / way
+    passes = np.flatnonzero(own.real[:-1] * own.real[1:] <= 0)
+    return complex(1j * way * np.sign(own.imag[passes].sum()))

@@ -1,0 +1,76 @@
+"""What a walker did, at the times of some samples and as the character sees it from there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, resample, smoothstep
+from . import mixing, plane
+from .plane import Flat
+from .walker import Foot, Walker
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Arrays are by sample, and then by clip or by leg."""
+
+    times: Floats
+    weights: Floats
+    phase: Floats
+    stride: Floats
+    beats: Floats  # see `Foot`
+    apart: Floats  # seconds to the nearest moment at which the foot is down
+    holds: Flat
+    goals: Flat
+    twists: Floats  # radians that the leg is turned from the clips
+
+    @staticmethod
+    def of(walker: Walker, times: Floats, places: Flat, heading: Floats) -> "Trail":
+        ticks = np.array(walker.times)
+        mixes = resample(np.array(walker.mixes), ticks, times)
+        by_leg = zip(*(_leg(foot, ticks, times, heading) for foot in walker.feet), strict=True)
+        beats, apart, holds, goals, twists = map(np.column_stack, by_leg)
+        back = plane.turn(-heading)[:, None]
+        return Trail(
+            times,
+            mixing.pruned(mixes[:, :-1]),
+            np.interp(times, ticks, walker.phases),
+            np.interp(times, ticks, walker.strides),
+            beats,
+            apart,
+            (holds - places[:, None]) * back,
+            (goals - places[:, None]) * back,
+            twists + mixes[:, -1:],
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Trail"]) -> "Trail":
+        return Trail(*map(np.concatenate, zip(*(part._arrays for part in parts), strict=True)))
+
+    @property
+    def swing(self) -> Floats:
+        return np.maximum(self.beats % 2 - 1.0, 0.0)
+
+    def __getitem__(self, rows: slice) -> "Trail":
+        return Trail(*(array[rows] for array in self._arrays))
+
+    @property
+    def _arrays(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+
+def _leg(foot: Foot, ticks: Floats, times: Floats, heading: Floats) -> tuple[Any, ...]:
+    moments, counts = np.array(foot.beats).T
+    beats = np.interp(times, moments, counts)
+    swing, step = np.maximum(beats % 2 - 1.0, 0.0), (beats // 2).astype(int)
+    holds, headings = (np.array(part)[step] for part in zip(*foot.holds, strict=True))
+    goals = np.where(swing > 0, np.interp(times, ticks, foot.goals), holds)
+    lifts, lands = (
+        np.interp(2.0 * step + part, np.maximum.accumulate(counts), moments) for part in (1.0, 2.0)
+    )
+    # The last swing may not end within the range.
+    lands = np.where(2 * step + 2 > counts[-1], np.inf, lands)
+    apart = np.minimum(times - lifts, lands - times) * (swing > 0)
+    return beats, apart, holds, goals, (headings - heading) * (1.0 - smoothstep(swing, 0.0, 0.8))
