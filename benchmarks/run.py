@@ -7,10 +7,11 @@ import bpy
 import landing
 import locomotion
 import springs
+import strafe
 
 import lissom
 
-SUITES = {"landing": landing, "springs": springs, "locomotion": locomotion}
+SUITES = {"landing": landing, "springs": springs, "locomotion": locomotion, "strafe": strafe}
 
 if __name__ == "__main__":
     lissom.register()

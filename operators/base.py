@@ -114,6 +114,8 @@ class LongOperator(CharacterOperator):
         return {"RUNNING_MODAL" if is_running else "FINISHED"}
 
     def cancel(self, context: Any) -> None:
+        if not hasattr(self, "_job"):  # its dialog was dismissed
+            return
         self._job.close()
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)

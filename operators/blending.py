@@ -11,7 +11,6 @@ from ..addon.blender import (
     charts,
     directions,
     pose_editing,
-    presets,
     repertoire,
     stack,
     strafe_sets,
@@ -22,7 +21,6 @@ from ..addon.work import Work
 from .base import LayerOperator, LongOperator
 
 _SOURCES = ("forward", "back", "left", "right")
-_MOVES = (*(f"move_start_{way}" for way in ("forward", "backward", "left", "right")), "move_stop")
 
 
 def _active(obj: Character) -> Any:
@@ -218,9 +216,7 @@ class LISSOM_OT_add_move_layers(LayerOperator):
     def run(self, context: Any, obj: Character) -> None:
         own, stored = _active(obj).name, obj.lissom.layers
         stored[own].strafe.fires = True
-        for preset in map(presets.load, _MOVES):
-            if preset.layers[0].name not in stored:
-                presets.add(obj, preset)
+        strafe_sets.add_move_layers(obj)
         obj.lissom.layers_index = stored.find(own)
 
 

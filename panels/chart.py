@@ -80,7 +80,7 @@ def _draw(chart: Chart, row: int, frame: Frame) -> None:
     blf.size(0, frame.radius / 8)
     blf.color(0, *_WHITE)
     for mark in chart.marks:
-        write(mark.label, mark.place - 0.11j)
+        write(mark.label, mark.place + 0.16 * mark.aside)
     write(chart.caption(row), 0.5 * (right - 1.2) - 1.27j)
 
 

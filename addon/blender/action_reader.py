@@ -76,7 +76,7 @@ def _read_all(curves: Any) -> _Contents:
         ends = _ends(curve, modifiers)
         keys[address] = found = _read_keys(curve, *(ends or (Beyond.HOLD, Beyond.HOLD)))
         details: list[Any] = [address, ends]
-        if ends is None or found.interpolation.max() > Interpolation.BEZIER:
+        if ends is None or found.interpolation.max() > Interpolation.BEZIER.value:
             exotic.add(address)
             details += [curve.extrapolation, *map(rna.values, modifiers)]
             details += [curve.evaluate(frame + 0.37) for frame in found.frames.tolist()]
@@ -116,7 +116,7 @@ def _read_keys(curve: FCurve, before: Beyond, after: Beyond) -> Keys:
     interpolation = np.empty(len(points), dtype=np.int32)
     points.foreach_get("interpolation", interpolation)
     handles = None
-    if (interpolation == Interpolation.BEZIER).any():
+    if (interpolation == Interpolation.BEZIER.value).any():
         handles = np.array(
             [rna.floats(points, side, 2) for side in ("handle_left", "handle_right")]
         )

@@ -27,20 +27,14 @@ def auto_fill(obj: Character, settings: Any) -> Work[int]:
     """For a layout of directions. Each sample moves to its clip's speed. Returns how many."""
     own = yield from repertoire.of(obj, repertoire.candidates(obj))
     body, taken = own.given.body, {sample.action for sample in settings.samples}
-    free = [member for member in own.cycles if own.action_of(member) not in taken]
+    free = [member for member in own.gaits if own.action_of(member) not in taken]
     found: list[tuple[Any, Member]] = []
     for sample in (sample for sample in settings.samples if not sample.action):
-        if _stands(settings, sample):
-            member = casting.idle(body, [member for member in free if not member.reading])
-        else:
-            stepping, speed = (
-                [member for member in free if member.reading],
-                _speed(settings, sample),
-            )
-            member = casting.heading(body, stepping, math.radians(sample.at[0]), speed / own.leg)
+        way, speed = math.radians(sample.at[0]), _speed(settings, sample) / own.leg
+        member = own.idle if _stands(settings, sample) else casting.heading(body, free, way, speed)
         if member:
             found.append((sample, member))
-            free.remove(member)
+            free = [other for other in free if other is not member]
     if not found:
         raise LissomError("No clip of this character goes the way of an empty sample.")
     for sample, member in found:

@@ -33,7 +33,15 @@ class Repertoire:
     members: dict[str, Member]  # by the action's full name
 
     @property
-    def cycles(self) -> list[Member]:
+    def gaits(self) -> list[Member]:
+        return [member for member in self._cycles if casting.is_gait(member)]
+
+    @property
+    def idle(self) -> Member | None:
+        return casting.idle(self.given.body, [one for one in self._cycles if not one.reading])
+
+    @property
+    def _cycles(self) -> list[Member]:
         return [own for name, own in self.members.items() if self.context.clip(name).is_cycle]
 
     def action_of(self, member: Member) -> Any:
@@ -42,8 +50,7 @@ class Repertoire:
 
     def sources(self, *, running: bool) -> list[Member]:
         """To generate from: the plainest cycles, or else the key poses."""
-        stepping = [member for member in self.cycles if member.reading]
-        if found := casting.sources(self.given.body, stepping, running=running):
+        if found := casting.sources(self.given.body, self.gaits, running=running):
             return found
         gait = Gait.RUN if running else Gait.WALK
         member = sources.from_key_poses(self.context, self.given.sample.placement, gait)

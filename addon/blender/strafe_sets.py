@@ -13,19 +13,18 @@ from ..motion.blending.redirect import Source, Wish
 from ..motion.blending.trees import Diagonal
 from ..motion.pose import Pose
 from ..work import Work, portion
-from . import poses, repertoire
+from . import poses, presets, repertoire
 from .characters import Character
 from .properties import naming, transfer
 from .repertoire import Repertoire
+
+_MOVES = (*(f"move_start_{way}" for way in ("forward", "backward", "left", "right")), "move_stop")
 
 
 def auto_fill(obj: Character, settings: Any) -> Work[int]:
     """Assign clips by what they do, and return how many. A set is kept if nothing fits it."""
     own = yield from repertoire.of(obj, repertoire.candidates(obj))
-    stepping, count = (
-        [member for member in own.cycles if member.reading],
-        max(len(settings.sets), 1),
-    )
+    stepping, count = own.gaits, max(len(settings.sets), 1)
     options = {s: casting.sets(own.given.body, stepping, s.angle, count) for s in Stance}
     stance = max(Stance, key=lambda s: (sum(map(len, options[s])), s.name == settings.stance))
     if not options[stance]:
@@ -79,6 +78,13 @@ def generate(
     return actions, list(dict.fromkeys(used))
 
 
+def add_move_layers(obj: Character) -> None:
+    """The presets that answer to a Strafe's triggers, unless the character has them."""
+    for preset in map(presets.load, _MOVES):
+        if preset.layers[0].name not in obj.lissom.layers:
+            presets.add(obj, preset)
+
+
 def _six(
     own: Repertoire, members: Sequence[Member], stance: float
 ) -> tuple[dict[Diagonal, Pose], list[str]]:
@@ -109,6 +115,5 @@ def _assign(stored: Any, actions: dict[Diagonal, Any]) -> None:
 
 
 def _find_idle(settings: Any, own: Repertoire) -> None:
-    standing = [member for member in own.cycles if not member.reading]
-    if not settings.idle and (idle := casting.idle(own.given.body, standing)):
+    if not settings.idle and (idle := own.idle):
         settings.idle = own.action_of(idle)

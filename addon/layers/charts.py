@@ -35,6 +35,7 @@ class Mark:
     place: complex
     label: str = ""
     tone: Tone = Tone.FIRST
+    aside: complex = -1j  # the way to its label
 
 
 @dataclass(frozen=True, eq=False)

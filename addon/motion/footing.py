@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import ik, posing, rotations
-from .arrays import Flags, Floats, columns, length, lerp, smoothstep, unit
+from .arrays import TINY, Flags, Floats, columns, cross, dot, length, lerp, smoothstep, unit
 from .body import Body
 from .feet import Feet
 from .pose import Pose
@@ -15,6 +15,7 @@ _HEAD = np.zeros(3)  # of a bone, in its own space
 _USUAL_SOFTNESS = 0.03
 _CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
 _GIVE = 0.4  # leg lengths of drop at the hips that take a lifted foot two thirds of the way down
+_MOST_TIPTOE = 0.7  # radians
 _MOST_DROP = 0.3  # leg lengths; past that the foot gives up instead
 
 
@@ -109,11 +110,26 @@ def raise_hips(body: Body, pose: Pose, rise: Floats) -> Stance:
 def drop_to_reach(body: Body, stance: Stance, feet: Feet, softness: float) -> Floats:
     """How far the hips must come down for no planted foot to be out of easy reach."""
     wanted = stance.hips - stance.ankle_goals(feet)
-    full = length(stance.knees - stance.hips) + length(stance.ankles - stance.knees)
-    easy = np.maximum(length(stance.hips - stance.ankles), full * (1.0 - softness))
-    drop = np.minimum(drop_within(wanted, easy, body.up), _MOST_DROP * body.size)
+    drop = np.minimum(
+        drop_within(wanted, _easy_reach(stance, softness), body.up), _MOST_DROP * body.size
+    )
     drop *= 1.0 - smoothstep(feet.lift, 0.02 * body.size, 0.1 * body.size)
     return np.where(drop > 1e-7 * body.size, drop, 0.0).max(axis=1)
+
+
+def on_tiptoe(stance: Stance, feet: Feet, up: Floats, softness: float) -> tuple[Feet, Floats]:
+    """With each heel raised as far as helps its leg to reach; and those turns, as vectors."""
+    ankles = stance.ankle_goals(feet)
+    foot, leg = ankles - feet.ball, stance.hips - ankles
+    hinge = unit(cross(foot, up))
+    gain = dot(cross(hinge, foot), unit(leg))  # for each radian
+    excess = np.maximum(length(leg) - _easy_reach(stance, softness), 0.0)
+    room = np.minimum(np.arctan2(length(cross(foot, up)), foot @ up) - 0.3, _MOST_TIPTOE)
+    room = np.maximum(room * smoothstep(gain, 0.0, 0.5 * length(foot)), TINY)
+    turns = hinge * (room * np.tanh(excess / np.maximum(gain * room, TINY)))[..., None]
+    return replace(
+        feet, rotation=rotations.multiply(rotations.from_vector(turns), feet.rotation)
+    ), turns
 
 
 def drop_within(offsets: Floats, reach: Floats, up: Floats) -> Floats:
@@ -127,6 +143,11 @@ def feet_at(balls: Floats, rotation: Floats) -> Feet:
     """Goals for feet that touch nothing."""
     nothing, nowhere = np.zeros(balls.shape[:2]), np.zeros((*balls.shape[:2], 2, 3))
     return Feet(balls, rotation, nothing, nothing, nowhere, nowhere, nothing)
+
+
+def _easy_reach(stance: Stance, softness: float) -> Floats:
+    full = length(stance.knees - stance.hips) + length(stance.ankles - stance.knees)
+    return np.maximum(length(stance.hips - stance.ankles), full * (1.0 - softness))
 
 
 def _bend_legs(

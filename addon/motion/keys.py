@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,10 @@ _ON_KEY = 1e-4  # frames; Blender treats a time this near to a key as the key's 
 
 
 class Interpolation(IntEnum):
-    """Blender's own numbers. Higher ones are easings, which only Blender evaluates."""
+    """Blender's own numbers. Higher ones are easings, which only Blender evaluates.
+
+    Arrays are compared with `value`, since numpy is very slow to make sense of a member.
+    """
 
     CONSTANT = 0
     LINEAR = 1
@@ -36,7 +40,7 @@ class Keys:
     before: Beyond = Beyond.HOLD
     after: Beyond = Beyond.HOLD
 
-    @property
+    @cached_property
     def is_constant(self) -> bool:
         heights = self.values if self.handles is None else self.handles[..., 1]
         return bool((self.values == self.values[0]).all() and (heights == self.values[0]).all())
@@ -44,11 +48,11 @@ class Keys:
     @property
     def is_linear_between_frames(self) -> bool:
         on_frames = np.abs(self.frames - np.round(self.frames)).max() < 10 * _ON_KEY
-        return bool(on_frames and (self.interpolation[:-1] == Interpolation.LINEAR).all())
+        return bool(on_frames and (self.interpolation[:-1] == Interpolation.LINEAR.value).all())
 
     def steps(self) -> Floats:
         """The frames at which the value jumps."""
-        held = self.interpolation[:-1] == Interpolation.CONSTANT
+        held = self.interpolation[:-1] == Interpolation.CONSTANT.value
         return self.frames[1:][held & (np.diff(self.values) != 0)]
 
     def repeated(self, marks: Floats, start: float, end: float) -> Floats:
@@ -74,14 +78,14 @@ class Keys:
 
     def _within(self, at: Floats) -> Floats:
         result = np.interp(at, self.frames, self.values)
-        if (self.interpolation[:-1] == Interpolation.LINEAR).all():
+        if (self.interpolation[:-1] == Interpolation.LINEAR.value).all():
             return result
         key = np.searchsorted(self.frames, at + _ON_KEY, side="right") - 1
         inside = (key >= 0) & (key < len(self.frames) - 1)
         on_key = at - self.frames[key] < _ON_KEY
-        held = (key >= 0) & (on_key | (self.interpolation[key] == Interpolation.CONSTANT))
+        held = (key >= 0) & (on_key | (self.interpolation[key] == Interpolation.CONSTANT.value))
         result[held] = self.values[key[held]]
-        curved = inside & ~on_key & (self.interpolation[key] == Interpolation.BEZIER)
+        curved = inside & ~on_key & (self.interpolation[key] == Interpolation.BEZIER.value)
         if self.handles is not None and curved.any():
             result[curved] = bezier.evaluate(self._controls(self.handles), key[curved], at[curved])
         return result

@@ -166,7 +166,12 @@ def test_feet_stay_down_at_any_weight(runner):
     )
 
 
-OTHER_JOBS = ("Secondary Motion", "Locomotion")  # which have no trigger, or leave the ground
+OTHER_JOBS = (
+    "Secondary Motion",
+    "Locomotion",
+    "Blend Spaces",
+    "Life",
+)  # which have no trigger, or leave the ground
 
 
 @pytest.mark.parametrize(

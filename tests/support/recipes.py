@@ -135,8 +135,28 @@ def ledge(obj):
     return lissom.add_layer(obj, "ledge")
 
 
+def strafe(obj):
+    layer = lissom.add_layer(obj, "strafe")
+    settings = layer.strafe
+    settings.sets.remove(0)
+    lissom.generate_six(obj, layer)
+    settings.aim = target((9, -6, 2.5))
+    return layer
+
+
+def blend_space(obj):
+    (layer,) = lissom.add_preset(obj, "turn_additives")
+    layer.blend_space.samples["Up"].action = twist(obj, {0: 0.5})
+    obj.lissom.parameters["turn"].value, obj.lissom.parameters["climb"].value = 0.7, 0.4
+    return layer
+
+
+def noise(obj):
+    return lissom.add_preset(obj, "crash")[0]
+
+
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
-_ALL += (stride, lean, jump, flip, look, reach, ledge)
+_ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}

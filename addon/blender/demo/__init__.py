@@ -1,6 +1,12 @@
 """The sample character and its scenes, all built from code."""
 
-from . import landing, locomotion, springs
+from . import flight, landing, locomotion, springs, strafe
 
 # Each fills the current scene, which should be empty.
-SAMPLES = {"landing": landing.build, "springs": springs.build, "locomotion": locomotion.build}
+SAMPLES = {
+    "landing": landing.build,
+    "springs": springs.build,
+    "locomotion": locomotion.build,
+    "strafe": strafe.build,
+    "flight": flight.build,
+}

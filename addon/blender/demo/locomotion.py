@@ -17,18 +17,14 @@ from ...layers.reach import Reach
 from ...motion.arrays import Floats, length, resample
 from ...motion.gait import paths
 from .. import (
-    action_writer,
     lines,
     live,
     markers,
-    own_keys,
     pose_sets,
     presets,
     stack,
     triggers,
-    versions,
 )
-from ..action_writer import Track
 from ..characters import Character
 from . import mannequin, stage
 
@@ -91,23 +87,10 @@ def build() -> Character:
 
 
 def _key(obj: Character, path: Any) -> None:
-    keys = {name: np.array(pairs).T for name, pairs in {"speed": _SPEED, **_KEYS}.items()}
-    action = versions.new_action("Course", obj)
-    tracks = [
-        Track(
-            own_keys.value_path(obj.lissom.parameters.find(name)),
-            0,
-            "",
-            np.rint(1 + FPS * seconds),
-            values,
-        )
-        for name, (seconds, values) in keys.items()
-    ]
-    action_writer.write(action, tracks, editable=True)
-    versions.assign(obj, action)
+    mannequin.key_parameters(obj, "Course", {"speed": _SPEED, **_KEYS}, FPS)
     line, frames = lines.of(path), np.arange(1.0, _LAST_SECOND * FPS)
     assert line is not None
-    gone = np.cumsum(np.interp((frames - 1) / FPS, *keys["speed"])) / FPS
+    gone = np.cumsum(np.interp((frames - 1) / FPS, *np.array(_SPEED).T)) / FPS
     places = resample(line.points, paths.marks(line.points), gone)
     for name, x in (("jump", 8.9), ("flip", 9.2), ("roll", 24.2)):
         triggers.add(obj, name, float(frames[length(places - [x, -18, 0]).argmin()]))

@@ -1,5 +1,6 @@
 """Puts the mannequin into a scene, and keys its run."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,8 @@ from ...motion.arrays import Floats
 from ...motion.body import Body
 from ...motion.keys import Interpolation
 from ...motion.pose import Pose
-from .. import action_writer, characters, markup, versions
+from .. import action_writer, characters, markup, own_keys, versions
+from ..action_writer import Track
 from ..characters import Character
 from ..sampling import describe
 from . import anatomy, costume, run, skin
@@ -100,6 +102,30 @@ def key_poses(
     action = versions.new_action(name, obj)
     action_writer.write(action, tracks, editable=True)
     return action
+
+
+def key_parameters(
+    obj: Character,
+    name: str,
+    keys: Mapping[str, Sequence[Any]],
+    fps: int,
+    more: Sequence[Track] = (),
+) -> None:
+    """Assign a new action. Each parameter's keys are pairs of seconds and a value."""
+    tracks = [
+        Track(
+            own_keys.value_path(obj.lissom.parameters.find(own)),
+            0,
+            "",
+            np.rint(1 + fps * at),
+            values,
+        )
+        for own, pairs in keys.items()
+        for at, values in [np.array(pairs).T]
+    ]
+    action = versions.new_action(name, obj)
+    action_writer.write(action, [*tracks, *more], editable=True)
+    versions.assign(obj, action)
 
 
 def material(name: str, color: tuple[float, ...]) -> Any:

@@ -53,6 +53,16 @@ def floor(scene: Scene, reach: float) -> Any:
     return add(scene, "Floor", mesh)
 
 
+def pillars(scene: Scene, places: list[tuple[int, int]], height: float) -> None:
+    """Landmarks, since the camera follows the character."""
+    mesh, reach = bpy.data.meshes.new("Pillar"), 0.2 * height
+    base = [(x * reach, y * reach, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    mesh.from_pydata([*base, (0, 0, height)], [], [(n, (n + 1) % 4, 4) for n in range(4)])
+    mesh.materials.append(material("Obstacle", (0.16, 0.24, 0.34, 1)))
+    for place in places:
+        add(scene, "Pillar", mesh).location = (*place, 0)
+
+
 def add(scene: Scene, name: str, data: Any) -> Any:
     obj = bpy.data.objects.new(name, data)
     scene.collection.objects.link(obj)

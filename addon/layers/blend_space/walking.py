@@ -51,11 +51,9 @@ class WalkingSolver(Solver):
         for stretch in route.stretches():
             course = Course.along(route[stretch], None if moves(route) else drive)
             wishes = ensemble.wishes(samples.weights(values(course.times)), course.wanted)
-            walker = Walker(ensemble.traits, _FADE)
-            for tick, ((time, moment), wish) in enumerate(
-                zip(course.moments(), wishes, strict=True)
-            ):
-                walker.advance(time, moment, wish)
+            walker = Walker(ensemble.traits, _FADE, _GAP)
+            for tick, (moment, wish) in enumerate(zip(course.moments(), wishes, strict=True)):
+                walker.advance(moment, wish)
                 if not tick % 1024:
                     yield tick / len(wishes)
             stretches.append((course, walker))

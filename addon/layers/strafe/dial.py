@@ -33,6 +33,7 @@ def chart(
             + _INSET * bool(role.lane) * plane.toward(stance + math.pi * role.is_back),
             "".join(word[0] for word in role.value.split()) * (number == len(speeds)),
             Tone.SECOND if role.is_back else Tone.FIRST,
+            plane.toward(stance + math.pi * (role.is_back == bool(role.lane))),
         )
         for number, six in enumerate(speeds, 1)
         for role, speed in zip(Diagonal, six, strict=True)

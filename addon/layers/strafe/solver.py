@@ -106,16 +106,14 @@ class StrafeSolver(Solver):
             ensemble.wishes(trees.shares(own.wanted, stance, cast.speeds, is_back=back), own.wanted)
             for back in (False, True)
         ]
-        walker, moments = Walker(ensemble.traits, settings.fade), own.moments()
+        walker, moments = Walker(ensemble.traits, settings.fade, settings.gap / 100), own.moments()
         switch, is_back = trees.Switch(stance, settings.overlap, self._body.leading_leg), []
         if settings.loop and own.is_steady:
-            wish = wishes[switch.choose(walker, moments[0][1], own.wanted[0])][0]
-            walker.fit(moments[0][1], wish, seconds)
-        for tick, ((time, moment), wanted) in enumerate(
-            zip(moments, own.wanted.tolist(), strict=True)
-        ):
+            wish = wishes[switch.choose(walker, moments[0], own.wanted[0])][0]
+            walker.fit(moments[0], wish, seconds)
+        for tick, (moment, wanted) in enumerate(zip(moments, own.wanted.tolist(), strict=True)):
             is_back.append(switch.choose(walker, moment, wanted))
-            walker.advance(time, moment, wishes[is_back[-1]][tick])
+            walker.advance(moment, wishes[is_back[-1]][tick])
             if not tick % _TICKS_AT_ONCE:
                 yield tick / len(moments)
         return walker, np.array(is_back)

@@ -42,7 +42,7 @@ class Gaits:
     def warnings(self) -> list[str]:
         context, names = self._context, [self._settings.pace(gait).cycle for gait in Gait]
         found = [
-            f"'{name}' does not end as it starts, so it hitches once a cycle."
+            f"'{name}' does not end as it starts, so a cycle is cut from it."
             for name in names
             if name and not context.clip(name).is_cycle
         ]

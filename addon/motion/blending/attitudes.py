@@ -34,7 +34,7 @@ class Attitude(Enum):
 # Hovering, gliding and boosting. No two limbs are alike, and none lies tight against the body.
 _FLYING = (
     Shape(
-        (Foot(0.1, 0.2, 55, 1.1), Foot(-0.1, 0.01, 62, 1.2)),
+        (Foot(0.1, 0.2, 55, 1.1), Foot(-0.1, -0.08, 62, 1.2)),
         (Arm(-4, 38, 26, 8), Arm(6, 48, 30, 8)),
         hips=Turn(42),
         chest=Turn(34),
@@ -43,7 +43,7 @@ _FLYING = (
         is_tucked=True,
     ),
     Shape(
-        (Foot(-0.26, 0.1, 85, 1.5), Foot(-0.14, -0.05, 66, 1.6)),
+        (Foot(-0.3, -0.02, 90, 1.5), Foot(-0.04, -0.115, 62, 1.6)),
         (Arm(-16, 26, 36), Arm(-22, 18, 40)),
         hips=Turn(74),
         chest=Turn(64),
@@ -52,7 +52,7 @@ _FLYING = (
         is_tucked=True,
     ),
     Shape(
-        (Foot(-0.2, -0.04, 76, 0.9), Foot(-0.14, -0.07, 70, 0.9)),
+        (Foot(-0.17, -0.1, 78, 0.9), Foot(-0.1, -0.118, 70, 0.9)),
         (Arm(-14, 10, 9), Arm(-11, 7, 7)),
         hips=Turn(86),
         chest=Turn(80),

@@ -17,6 +17,7 @@ RUNNING = 2.6  # a second; a slower gait is a walk, however little its feet touc
 
 _ORDINARY = re.compile("walk|jog|run|straf", re.IGNORECASE)
 _NEAR = math.radians(25)
+_ODD = 0.8  # a crouch or a crawl is past this
 _SAME_PACE = 1.3  # speeds within this ratio are one pace
 
 
@@ -33,16 +34,33 @@ def is_run(member: Member) -> bool:
     return member.contacts.mean() < 0.4 and abs(member.velocity) > RUNNING
 
 
+def is_gait(member: Member) -> bool:
+    """Whether the legs take turns at like steps, as they do not in a lunge or a swim."""
+    if member.reading is None:
+        return False
+    swings, contacts = member.swings, member.contacts
+    is_alike = np.ptp(swings.progress, axis=1).mean() < 0.2 and np.ptp(np.log(contacts)) < 0.6
+    turns = np.ptp(member.reading.middles % 1)
+    return bool(is_alike and (len(contacts) != 2 or abs(turns - 0.5) < 0.15))
+
+
 def sources(body: Body, members: Sequence[Member], *, running: bool) -> list[Member]:
     """The plainest walk or run forward, and those that go with it back and to the sides."""
+
+    def family(forward: Member) -> list[Member]:
+        speed = abs(forward.velocity)
+        near = [member for member in like if _apart(member, speed) < 2 * math.log(_SAME_PACE)]
+        found = (heading(body, near, turn * math.pi, speed, 1.6 * _NEAR) for turn in (1, 0.5, -0.5))
+        return [forward, *filter(None, found)]
+
+    def cost(own: list[Member]) -> float:
+        fits = sum(_apart(member, abs(own[0].velocity)) - 0.5 for member in own)
+        return fits + _oddness(body, own[0]) + miss(own[0], 0.0)
+
     like = [member for member in members if is_run(member) == running]
-    forward = heading(body, like, 0.0)
-    if forward is None:
-        return []
-    speed = abs(forward.velocity)
-    like = [member for member in like if _apart(member, speed) < math.log(2.0)]
-    found = (heading(body, like, turn * math.pi, speed, 1.6 * _NEAR) for turn in (1, 0.5, -0.5))
-    return [forward, *filter(None, found)]
+    families = [family(member) for member in like if miss(member, 0.0) < _NEAR]
+    best = min(families, key=cost, default=[])
+    return best if best and _oddness(body, best[0]) < _ODD else []
 
 
 def heading(
@@ -76,7 +94,7 @@ def idle(body: Body, members: Sequence[Member]) -> Member | None:
     """Standing still is what a cheer or a block does too, so this one does go by its name."""
     named = [member for member in members if "idle" in member.lap.name.lower()]
     best = min(named, key=lambda member: _oddness(body, member), default=None)
-    return best if best and _oddness(body, best) < 0.7 else None
+    return best if best and _oddness(body, best) < _ODD else None
 
 
 def _set(

@@ -13,10 +13,11 @@ from ..gait.route import Route
 from ..gait.space import unwound, yawed
 from ..springs import Spring
 from . import plane
+from .footfalls import TICK, Moment
 from .plane import Flat
-from .walker import TICK, Moment
 
-_FELT = Spring.settling(0.08, 0.0)  # a swinging foot cannot follow a sudden change at once
+_FELT = Spring.settling(0.14, 0.0)  # a swinging foot cannot follow a sudden change at once
+_FORESIGHT = 0.5  # of the change of velocity that is still to come
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,8 @@ class Course:
             turned = heading - base.heading
         facing = plane.turn(base.heading + turned)
         carried = plane.from_pairs(resample(smooth.velocity, smooth.times, times))
-        felt = _FELT.chase(times, plane.pairs(carried + own.velocity * facing), None)[0]
+        foreseen = own.velocity + _FORESIGHT * (own.wanted - own.velocity)
+        felt = _FELT.chase(times, plane.pairs(carried + foreseen * facing), None)[0]
         wanted = own.wanted + np.where(np.abs(carried) > 1e-3, carried, 0.0) / facing
         gone = _summed(own.velocity * facing)
         return Course(times, wanted, plane.from_pairs(felt), base, gone, turned, own.travels)
@@ -68,14 +70,10 @@ class Course:
     def is_steady(self) -> bool:
         return bool(np.abs(self.wanted - self.wanted[0]).max() < 1e-3)
 
-    def moments(self) -> list[tuple[float, Moment]]:
-        parts = (
-            plane.from_pairs(self.base.places) + self.gone,
-            self.base.heading + self.turned,
-            self.felt,
-        )
-        moments = map(Moment, *(part.tolist() for part in parts))
-        return list(zip(self.times.tolist(), moments, strict=True))
+    def moments(self) -> list[Moment]:
+        places, heading = self.footing(self.base)
+        parts = self.times, places, heading, self.felt, self.wanted * plane.turn(heading)
+        return list(map(Moment, *(part.tolist() for part in parts)))
 
     def footing(self, samples: Route) -> tuple[Flat, Floats]:
         """The place and heading on the ground, at some samples of the route."""

@@ -1,6 +1,7 @@
 """Clips that step together: what a walker needs to know of them, and the pose that they make."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from .. import contacts, footing, posing, rotations
 from ..arrays import Floats, bracket, lerp, smoothstep, unit
 from ..body import Body
 from ..feet import Feet
-from ..footing import Stance
+from ..markup import Role
 from ..pose import Pose
 from . import clearance, mixing, plane
 from .members import SWING, Member
@@ -20,7 +21,9 @@ from .walker import Traits
 _SAME_FLOOR = 0.08  # clips whose feet are this near the rest pose's floor are meant to be on it
 _LEAST_LIFT, _CLEAR_WITHIN = 0.02, 0.008  # a foot is that high once this far from a footprint
 _MOST_TWIST = np.radians([70, 150])  # the steps turn with the travel fully, and not at all
+_HIPS_TWIST = np.radians(30)  # the most of that which the hips take
 _SOFTNESS = 0.02
+_LETTING_GO = 0.3  # the lift that a share of the swing counts as
 
 
 class Ensemble:
@@ -52,13 +55,17 @@ class Ensemble:
             np.array([member.contacts for member in members]),
             middles[0] + (np.array(middles) - middles[0] + 0.5) % 1 - 0.5,
             np.array([member.centers for member in members]),
+            np.array([member.lane for member in members]),
+            np.array([member.hips for member in members]),
+            body.leading_leg if len(body.legs) == 2 else None,
         )
 
     def wishes(self, weights: Floats, velocity: Flat) -> Floats:
         """For a `Walker`. `velocity` is the one wanted, as the character sees it."""
         agreement = velocity * np.conj(weights @ self.velocities)
         twist = np.angle(agreement) * smoothstep(np.abs(agreement), 0.0, 0.1)
-        return np.column_stack([weights, twist * (1.0 - smoothstep(np.abs(twist), *_MOST_TWIST))])
+        twist *= 1.0 - smoothstep(np.abs(twist), *_MOST_TWIST)
+        return np.column_stack([weights, twist, 0.0 * twist])
 
     def pose(self, trail: Trail, below: Pose, gap: float) -> tuple[Pose, Feet]:
         """In place. What no clip poses, or scales, keeps the motion `below`.
@@ -73,15 +80,27 @@ class Ensemble:
         pose[:, joints] = mixed
         pose.scale[:, ~is_scaled] = below.scale[:, ~is_scaled]
         uppers = [leg.upper for leg in body.legs]
-        posing.turn(body.skeleton, pose, uppers, 0.6 * trail.twists[..., None] * body.up)
+        hips = _HIPS_TWIST * np.tanh(trail.twist / _HIPS_TWIST)[:, None] * (len(uppers) == 2)
+        if hips.any():
+            posing.bend(body.skeleton, pose, body.joints(Role.SPINE), -hips * body.up)
+            posing.bend(body.skeleton, pose, [body.hips], hips * body.up)
+        posing.turn(body.skeleton, pose, uppers, 0.8 * (trail.twists - hips)[..., None] * body.up)
         feet = self._feet(trail, rotations.multiply(plane.yaw(body, trail.twists), soles))
 
-        stance, forward = Stance.of(body, pose), np.tile(body.forward, (len(pose), 1))
-        if (drop := footing.drop_to_reach(body, stance, feet, _SOFTNESS)).any():
+        stance = footing.raise_hips(body, pose, -trail.sink * body.size)
+        forward = np.tile(body.forward, (len(pose), 1))
+        feet, heels = footing.on_tiptoe(stance, feet, body.up, _SOFTNESS)
+        # The hips come up again over the swing, since a lift may be quick or hardly any.
+        leaving = replace(
+            feet, lift=_LETTING_GO * np.minimum(feet.swing, 1 - feet.swing) * body.size
+        )
+        if (drop := footing.drop_to_reach(body, stance, leaving, _SOFTNESS)).any():
             stance = footing.raise_hips(body, pose, -drop)
         footing.plant(body, pose, stance, feet, forward, _SOFTNESS)
+        toed = [number for number, leg in enumerate(body.legs) if leg.joints[-1] != leg.tip]
+        posing.turn(body.skeleton, pose, [body.legs[n].joints[-1] for n in toed], -heels[:, toed])
         if gap and len(body.legs) == 2:
-            feet = clearance.keep(body, pose, feet, self._lane(trail), gap)
+            feet = clearance.keep(body, pose, feet, unit(plane.vectors(body, trail.lane)), gap)
         return pose, footing.conceded(body, pose, feet)
 
     def _mixed(self, trail: Trail, count: int) -> tuple[Pose, Floats]:
@@ -124,10 +143,3 @@ class Ensemble:
         ball = body.home + plane.vectors(body, place, self._floor + lift)
         weight = contacts.weight(trail.apart)
         return Feet(ball, soles, weight, lift * body.size, footprints, 0.0 * footprints, swing)
-
-    def _lane(self, trail: Trail) -> Floats:
-        """Where the clips disagree, it goes by way of the line between their footprints."""
-        lead = self._body.leading_leg
-        lanes = [m.lane + 0.5 * (m.centers[lead] - m.centers[1 - lead]) for m in self.members]
-        lane = trail.weights @ np.array(lanes) * plane.turn(trail.twists.mean(axis=1))
-        return unit(plane.vectors(self._body, lane))

@@ -99,7 +99,10 @@ def _one_cycle(body: Body, whole: Lap, *, is_cycle: bool) -> tuple[float, float]
     if np.ptp(ahead) < 0.1:
         return None
     if is_cycle:
-        return 0.0, whole.period / (1 + int(np.abs(np.fft.rfft(ahead))[1:].argmax()))
+        count = 1 + int(np.abs(np.fft.rfft(ahead))[1:].argmax())
+        later = np.interp(ticks + whole.period / count, ticks, spread, period=whole.period)
+        repeats = np.abs(later - spread).mean() < 0.15 * np.ptp(ahead)
+        return 0.0, whole.period / (count if repeats else 1)
     # The foot is only taken to have come back once it has been well the other way.
     is_far = np.abs(ahead) > 0.25 * np.ptp(ahead)
     sides = ahead[np.maximum.accumulate(np.where(is_far, np.arange(len(ahead)), 0))] > 0

@@ -40,6 +40,7 @@ class Member:
     levels: Floats  # its height then
     swings: Swings
     lane: complex  # the way from the right foot to the left as they pass; 0 if they never do
+    hips: complex  # the way from the right one to the left
     soles: Floats  # the feet's orientations at the lap's samples
     posed: frozenset[int]  # the joints that it moves from rest
 
@@ -69,12 +70,13 @@ def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False)
         lap, reading = lap.mirrored(body), reading and reading.mirrored(body)
     soles = body.skeleton.orientations(lap.pose, [leg.tip for leg in body.legs])
     posed, count = frozenset(posing.posed_joints(body, lap.pose)), len(body.legs)
+    hips = -complex(plane.turn(plane.mean_facing(body, lap.pose, body.hips)))
     if reading is None:
         balls, along = body.balls(lap.pose).mean(axis=0), np.tile(SWING[:, None], count)
         swings = Swings(smoothstep(along), 0j * along, _STANDING_LIFT * np.sin(np.pi * along))
         centers, levels = plane.places(body, balls), plane.heights(body, balls)
         contacts, lane = np.full(count, _STANDING_CONTACT), _lane(body, centers[None], 0j)
-        return Member(lap, None, contacts, centers, levels, swings, lane, soles, posed)
+        return Member(lap, None, contacts, centers, levels, swings, lane, hips, soles, posed)
 
     contacts, lands = np.array(reading.contacts), np.array(reading.lands)
     shares = np.vstack([lands + SWING[:, None] * contacts, lands + contacts])
@@ -86,7 +88,7 @@ def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False)
     swings = _swings(path, plane.heights(body, up), stride)
     centers, levels = plane.places(body, down).mean(axis=0), plane.heights(body, down).mean(axis=0)
     lane = _lane(body, plane.places(body, body.balls(lap.at(SWING))), reading.velocity)
-    return Member(lap, reading, contacts, centers, levels, swings, lane, soles, posed)
+    return Member(lap, reading, contacts, centers, levels, swings, lane, hips, soles, posed)
 
 
 def _swings(path: Flat, heights: Floats, stride: complex) -> Swings:

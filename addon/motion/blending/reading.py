@@ -19,7 +19,7 @@ _SHARES = np.arange(240) / 240
 _LEAST_LIFT = 0.02
 _LEAST_SPEED = 0.15  # a second
 _FLAT = 0.008  # above its usual height in a contact, a foot is still coming down
-_LEAST_CONTACT, _LONGEST_STANCE = 0.14, 0.85  # a share of the lap, unless that covers more ground
+_LEAST_CONTACT, _LONGEST_STANCE = 0.14, 0.7  # a share of the lap, unless that covers more ground
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import footing, posing
-from ..arrays import Floats, lerp
+from ..arrays import Floats, lerp, smoothstep
 from ..body import Body
 from ..footing import Stance
 from ..markup import Role
@@ -20,7 +20,7 @@ from .plane import Flat
 _HIPS, _LEGS = 0.22, 0.42  # the shares that hips and legs turn. The feet step across the rest.
 _SIDE_STRIDE, _BACK_STRIDE = 0.82, 0.88
 _SIDE_LIFT, _BACK_LIFT = 0.65, 0.7
-_LANES = (0.1, 0.22)  # from the middle to each foot's track, in a crossover
+_LANES = (0.115, 0.22)  # from the middle to each foot's track, in a crossover
 _STEADYING = 0.7  # of the chest's swing about the aim
 _STRAIGHTEST = 0.03
 _MOST_DROP = 0.2
@@ -89,7 +89,8 @@ def cycle(body: Body, source: Source, wish: Wish, speed: float, fps: float) -> P
     stride = speed * count / fps * plane.toward(wish.direction) * (-1.0) ** source.is_reversed
     centers = _centers(body, member, stride, plane.turn(_LEGS * -gap - hips), across, stance)
     places, lift, swing = _paths(member, shares, stride)
-    lift *= min(_BACK_LIFT**source.is_reversed, 1.0 + (_SIDE_LIFT - 1.0) * across)
+    kept = min(_BACK_LIFT**source.is_reversed, 1.0 + (_SIDE_LIFT - 1.0) * across)
+    lift -= (1.0 - kept) * lift * smoothstep(lift, 0.0, 0.25)  # a low foot needs all that it has
     balls = body.home + plane.vectors(body, centers + places, member.levels + lift)
     feet = replace(footing.feet_at(balls, stance.rotation), lift=lift * body.size, swing=swing)
 

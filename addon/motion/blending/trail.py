@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, resample, smoothstep
 from . import mixing, plane
+from .footfalls import Foot
 from .plane import Flat
-from .walker import Foot, Walker
+from .walker import SINK, TWIST, Walker
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,29 +21,35 @@ class Trail:
     weights: Floats
     phase: Floats
     stride: Floats
+    twist: Floats  # radians that the steps are turned from the clips
+    sink: Floats  # of the hips
+    lane: Flat  # the way from the right foot to the side that the left one keeps
     beats: Floats  # see `Foot`
     apart: Floats  # seconds to the nearest moment at which the foot is down
     holds: Flat
     goals: Flat
-    twists: Floats  # radians that the leg is turned from the clips
+    twists: Floats  # of each leg, which a planted foot holds back as the character turns
 
     @staticmethod
     def of(walker: Walker, times: Floats, places: Flat, heading: Floats) -> "Trail":
-        ticks = np.array(walker.times)
+        ticks, phases, strides = np.array(walker.ticks).T
         mixes = resample(np.array(walker.mixes), ticks, times)
         by_leg = zip(*(_leg(foot, ticks, times, heading) for foot in walker.feet), strict=True)
         beats, apart, holds, goals, twists = map(np.column_stack, by_leg)
         back = plane.turn(-heading)[:, None]
         return Trail(
             times,
-            mixing.pruned(mixes[:, :-1]),
-            np.interp(times, ticks, walker.phases),
-            np.interp(times, ticks, walker.strides),
+            mixing.pruned(mixes[:, :TWIST]),
+            np.interp(times, ticks, phases),
+            np.interp(times, ticks, strides),
+            mixes[:, TWIST],
+            mixes[:, SINK],
+            np.interp(times, ticks, walker.lanes),
             beats,
             apart,
             (holds - places[:, None]) * back,
             (goals - places[:, None]) * back,
-            twists + mixes[:, -1:],
+            twists + mixes[:, [TWIST]],
         )
 
     @staticmethod

@@ -5,7 +5,6 @@ back tree on its right. Clips of one tree therefore blend without the legs going
 other. Angles are radians to the right.
 """
 
-import cmath
 import math
 from enum import Enum
 
@@ -13,12 +12,14 @@ import numpy as np
 
 from ..arrays import TINY, Floats
 from . import plane, weights
+from .footfalls import RESTING, Moment
 from .plane import Flat
-from .walker import RESTING, Moment, Walker
+from .walker import Walker
 
 QUARTER = 0.5 * math.pi
 
 _SAME_LANES = math.radians(75)  # legs that turn no further than this need not wait to uncross
+_OVERDUE = math.radians(45)  # this far past a seam, the steps hurry all that they can
 _UNCROSSED = 0.15  # from the left foot to the right, along the hips
 _TOO_LATE = 0.1  # of the trailing foot's swing
 
@@ -89,16 +90,17 @@ class Switch:
         elif abs(other) <= self._widest:
             # In a reversal the feet keep their sides, and simply step back the way they came.
             is_reversal = abs(other - self._lane) < min(_SAME_LANES, abs(own - self._lane))
-            if is_reversal or (abs(own) > self._widest and self._is_open(walker, moment, front)):
+            if is_reversal or (abs(own) > self._widest and self._is_open(walker, moment, own)):
                 self.is_back = not self.is_back
         self._lane = min(max(lanes[self.is_back], -QUARTER), QUARTER)
+        walker.urge = min(max(abs(lanes[self.is_back]) - self._widest, 0.0) / _OVERDUE, 1.0)
         return self.is_back
 
-    def _is_open(self, walker: Walker, moment: Moment, side: float) -> bool:
+    def _is_open(self, walker: Walker, moment: Moment, lane: float) -> bool:
         """Whether the legs are uncrossed, and will stay so for a while."""
         if len(walker.feet) != 2 or abs(moment.velocity) < RESTING:
             return True
         left, right = walker.feet[self._left], walker.feet[1 - self._left]
-        hips = cmath.rect(1.0, moment.heading - self._stance)
-        is_apart = ((right.place - left.place) / hips).real > _UNCROSSED
-        return is_apart and (left if side > 0 else right).swing < _TOO_LATE
+        is_apart = ((left.place - right.place) * walker.hips.conjugate()).real > _UNCROSSED
+        trailing = left if (lane > 0) != self.is_back else right
+        return is_apart and trailing.swing < _TOO_LATE

@@ -8,13 +8,13 @@ import numpy as np
 
 from ...errors import LissomError
 from .. import matrices, posing, rotations, splines
-from ..arrays import TINY, Floats, flatten, length
+from ..arrays import Floats
+from ..blending import laps, reading
+from ..blending.reading import MID_STANCE
 from ..body import Body
 from ..clip import Clip
-from ..markup import Side
 from ..pose import Pose
 
-MID_STANCE = 0.25  # the phase of the pass pose; the reach is at 0
 _CLIP_KEYS = 24
 _TABLE_ROWS = 2400
 _LONGEST_STANCE = 0.88  # leg lengths that a body travels over one planted foot
@@ -38,7 +38,7 @@ def keys_of(body: Body, pair: Pose, images: Pose) -> tuple[Pose, Floats]:
 
     Either foot may lead in the two poses.
     """
-    keys, lead = Pose.join([pair, images]), _leading_leg(body)
+    keys, lead = Pose.join([pair, images]), body.leading_leg
     balls = body.balls(keys)
     ahead, lift = (balls[0] - balls[2]) @ body.forward, (balls[1] - balls[3]) @ body.up
     flip_reach, flip_pass = 2 * int(ahead[lead] < 0), 2 * int(lift[lead] > 0)
@@ -56,29 +56,19 @@ def leveled(body: Body, keys: Pose) -> Pose:
 
 def from_clip(body: Body, clip: Clip) -> Cycle:
     """A clip that travels or stays in place, with one cycle or several."""
-    fine = np.linspace(0.0, clip.duration, 240, endpoint=False)
-    balls, lead = body.balls(clip.pose.resample(clip.times, fine)) / body.size, _leading_leg(body)
-    ahead, lift = balls @ body.forward, balls @ body.up - (balls @ body.up).min(axis=0)
-    # Stylized cycles skim the floor, so a foot counts as down while it is low and going back.
-    backward = -np.gradient(ahead, axis=0) * len(fine) / max(clip.duration, TINY)
-    is_low = (lift < np.clip(0.3 * lift.max(axis=0), 0.02, 0.07)) & (backward > 0.1)
-    if not is_low.any(axis=0).all():
+    lap = laps.of(body, clip)
+    found = reading.of(body, lap)
+    if found is None or found.velocity.imag < 0.5 * abs(found.velocity):
         raise LissomError(f"'{clip.name}' has no steps that go forward.")
-    speed, laps = float(np.median(backward[is_low])), _laps(ahead[:, lead])
-    is_down = is_low & (backward > 0.35 * np.nanmedian(np.where(is_low, backward, np.nan), axis=0))
-    gone = flatten(clip.travel.position[-1] - clip.travel.position[0], body.up) / body.size
-    if length(gone) > 0.5 * speed * clip.duration:
-        speed = float(length(gone)) / clip.duration
-    period = clip.duration / laps
-    middles = np.angle(np.exp(2j * np.pi * fine / period) @ is_down) / (2 * np.pi)
-    phases = np.arange(_CLIP_KEYS) / _CLIP_KEYS + middles[lead] - MID_STANCE
-    keys = clip.pose.resample(clip.times, phases % 1 * period)
-    contact = min((backward > 0).mean(), _LONGEST_STANCE / (speed * period))
-    is_run = contact < 0.35
-    contact = float(np.clip(min(contact, is_down.mean()) if is_run else contact, 0.05, 0.8))
-    return Cycle(
-        keys, (middles - middles[lead]) % 1, speed, speed * period, contact, 0.0, is_clip=True
-    )
+    speed, middles = abs(found.velocity), found.middles
+    lead = middles[body.leading_leg]
+    keys = lap.at((np.arange(_CLIP_KEYS) / _CLIP_KEYS + lead - MID_STANCE) % 1)
+    # A walk's contact here includes the roll from heel to toe, in which the foot goes back too.
+    ahead = body.balls(lap.at(np.arange(240) / 240)) @ body.forward
+    contact = min((np.gradient(ahead, axis=0) < 0).mean(), _LONGEST_STANCE / (speed * lap.period))
+    contact = min(contact, np.mean(found.contacts)) if contact < 0.35 else contact
+    contact = float(np.clip(contact, 0.05, 0.8))
+    return Cycle(keys, (middles - lead) % 1, speed, speed * lap.period, contact, 0.0, is_clip=True)
 
 
 class Mixer:
@@ -123,14 +113,3 @@ def _ring(count: int) -> tuple[Floats, Floats]:
     at = np.arange(_TABLE_ROWS + 2) * (count / _TABLE_ROWS)
     table = splines.cubic(np.arange(count + 1.0), each[closed], slopes[closed], at).T
     return table[:, :-1], np.diff(table)
-
-
-def _leading_leg(body: Body) -> int:
-    """The hindmost on the left."""
-    ranks = [(leg.side is not Side.LEFT, body.row(leg)) for leg in body.legs]
-    return ranks.index(min(ranks))
-
-
-def _laps(ahead: Floats) -> int:
-    """How often a foot swings to and fro."""
-    return 1 + int(np.abs(np.fft.rfft(ahead))[1:].argmax())
