@@ -29,6 +29,11 @@ def columns(array: Floats, chosen: Sequence[int] | Indices) -> Floats:
     return np.asfortranarray(array.take(chosen, axis=1))
 
 
+def weighted(weights: Floats, values: Floats) -> Floats:
+    """For each row of weights, a sum of the values along their first axis; see `blank`."""
+    return np.tensordot(values.T, weights.T, 1).T
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
 

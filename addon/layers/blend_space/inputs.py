@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...motion import filters
 from ...motion.arrays import Floats, resample
 from ...motion.blending import course, plane
 from ...motion.gait.route import Route
@@ -16,7 +17,7 @@ def of(
     settings: BlendSpaceSettings, whole: Block, route: Route, space: PlanSpace
 ) -> Callable[[Floats], Floats]:
     """From times to a column for each axis. `route` is the travel below the layer."""
-    ticks = course.clock(whole.times)
+    ticks = filters.clock(whole.times[0], whole.times[-1])
     names = [axis.parameter for axis in settings.axes if axis.source is Source.PARAMETER]
     knots = [whole.signal(name, 0.0).knots_within(ticks[0], ticks[-1]) for name in names]
     times = np.unique(np.concatenate([ticks, *knots]))

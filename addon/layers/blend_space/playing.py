@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...motion import footing, matrices, travel
+from ...motion import footing, matrices, posing, travel
 from ...motion.arrays import TINY, Floats, smoothstep
 from ...motion.blending import course, mixing
+from ...motion.blending.mixing import Reel, Shares
 from ...motion.feet import Feet
 from ...motion.gait.space import PlanSpace
 from ...motion.pose import Pose
@@ -40,6 +41,9 @@ class PlayingSolver(Solver):
         self._samples, self._clips = samples, samples.clips
         self._lags, self._lag_of, warnings = portions.lags(context, settings.lags)
         self._durations = np.array([clip.duration for clip in self._clips])
+        self._groups = [np.flatnonzero(self._lag_of == lag) for lag in range(len(self._lags))]
+        times = [clip.times for clip in self._clips]
+        self._reels = [Reel(times, [c.pose[:, own] for c in self._clips]) for own in self._groups]
         self._shares = np.max([overlay.shares(self._body, clip) for clip in self._clips], axis=0)
         self.warnings = [*samples.warnings, *warnings] + [
             f"'{name}' is no cycle: it does not end as it starts, so the loop jumps."
@@ -103,9 +107,7 @@ class PlayingSolver(Solver):
 
     def _laid_over(self, block: Block, clock: _Clock, shares: Floats, fade: Floats) -> Block:
         body, settings = self._body, self._settings
-        by_lag = [self._samples.weights(clock.values(block.times - lag)) for lag in self._lags]
-        weights = mixing.pruned(np.stack(by_lag, axis=1))
-        weights = weights[:, self._lag_of] if len(by_lag) > 1 else weights
+        weights = [self._weights(clock.values(block.times - lag)) for lag in self._lags]
         pose, is_down = self._blended(weights, shares), settings.feet is Footing.GROUND
         if settings.blend is Blend.ADDITIVE:
             back, offset = matrices.inverse(block.travel), pose.minus(self._reference(weights))
@@ -114,7 +116,7 @@ class PlayingSolver(Solver):
             fade = np.clip(fade, 0.0, 1.0)
         top = replace(block, pose=travel.carry(body, pose, block.travel))
         if body.legs and settings.blend is Blend.OVERRIDE:
-            feet = self._feet(weights.mean(axis=1), shares).carried(block.travel)
+            feet = self._feet(weights[self._lag_of[body.hips]], shares).carried(block.travel)
             top = replace(top, feet=replace(feet, contact=feet.contact * is_down))
             top = replace(top, stepping=replace(block.stepping, aloft=0.0 * fade + (not is_down)))
         result = mix(body, block, top, fade[:, None] * self._shares)
@@ -129,27 +131,28 @@ class PlayingSolver(Solver):
         footing.hold(body, pose, feet, (1.0 - free)[:, None] + 0.0 * feet.contact, result.travel)
         return replace(result, feet=feet)
 
-    def _blended(self, weights: Floats, shares: Floats) -> Pose:
-        """`weights` are samples by joints, or by one, by clips."""
-        total = mixing.Sum(len(weights), len(self._body.skeleton))
-        for number, rows in mixing.in_use(weights):
-            clip = self._clips[number]
-            at = shares[rows] * clip.duration
-            pose = clip.pose.resample(clip.times, at) if clip.duration else clip.pose
-            total.add(rows, weights[rows, :, number], pose)
-        return total.pose
+    def _weights(self, at: Floats) -> Floats:
+        return mixing.pruned(self._samples.weights(at))
 
-    def _reference(self, weights: Floats) -> Pose:
+    def _blended(self, weights: list[Floats], progress: Floats) -> Pose:
+        """`weights` are those of each lag."""
+        pose = posing.repeated(self._body.skeleton.rest, len(progress))
+        for joints, reel, shares in zip(
+            self._groups, self._reels, map(Shares.of, weights), strict=True
+        ):
+            pose[:, joints] = reel.played(shares, progress[shares.rows])
+        return pose
+
+    def _reference(self, weights: list[Floats]) -> Pose:
         if self._settings.reference is Reference.REST_POSE:
             return self._body.skeleton.rest
         if self._settings.reference is Reference.ZERO:
-            zero = np.zeros((1, len(self._settings.axes)))
-            weights = mixing.pruned(self._samples.weights(zero))[:, None]
-        return self._blended(weights, np.zeros(len(weights)))
+            weights = [self._weights(np.zeros((1, len(self._settings.axes))))] * len(weights)
+        return self._blended(weights, np.zeros(len(weights[0])))
 
     def _feet(self, weights: Floats, shares: Floats) -> Feet:
         feet, so_far = None, np.zeros(len(weights))
-        for number, _ in mixing.in_use(weights):
+        for number in np.flatnonzero(weights.any(axis=0)):
             clip, so_far = self._clips[number], so_far + weights[:, number]
             own = clip.feet.resample(clip.times, shares * clip.duration)
             share = weights[:, number] / np.maximum(so_far, TINY)

@@ -50,8 +50,11 @@ class WalkingSolver(Solver):
         drive = partial(self._drive, ensemble, values, space.leg)
         for stretch in route.stretches():
             course = Course.along(route[stretch], None if moves(route) else drive)
-            wishes = ensemble.wishes(samples.weights(values(course.times)), course.wanted)
-            walker = Walker(ensemble.traits, _FADE, _GAP)
+            walker, weights = (
+                Walker(ensemble.traits, _FADE, _GAP),
+                samples.weights(values(course.times)),
+            )
+            wishes = walker.wishes(weights, ensemble.twist(weights, course.wanted))
             for tick, (moment, wish) in enumerate(zip(course.moments(), wishes, strict=True)):
                 walker.advance(moment, wish)
                 if not tick % 1024:

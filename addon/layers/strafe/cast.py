@@ -44,15 +44,20 @@ class Cast:
                 footwork[member.lap.name] = slots.footwork_of(member, context.surroundings.fps, leg)
             if found:
                 sets.append(_six(context.body, own.name, found, settings.stance.angle, warnings))
-        if not sets:
-            is_blank = not any(slot.action for own in settings.sets for slot in own.slots)
-            advice = "Click Generate Six or Auto-Fill, or choose the clips."
-            raise LissomError(advice if is_blank else warnings[0])
         sets.sort(key=lambda six: sum(abs(member.velocity) for member in six))
         idle = _idle(settings, context, warnings)
         speeds = np.array([[abs(member.velocity) for member in six] for six in sets])
         ensemble = Ensemble(context.body, [*(member for six in sets for member in six), idle])
         return Cast(ensemble, speeds, footwork, list(dict.fromkeys(warnings)))
+
+
+def require_playable(settings: StrafeSettings, context: Context) -> None:
+    warnings: list[str] = []
+    if not any(slot.action for own in settings.sets for slot in own.slots):
+        raise LissomError("Click Generate Six or Auto-Fill, or choose the clips.")
+    filled = (own for own in settings.sets if any(slot.action for slot in own.slots))
+    if not any(_stepping(own, context, 1.0, warnings) for own in filled):
+        raise LissomError(warnings[0])
 
 
 def _stepping(

@@ -11,7 +11,7 @@ STOP = "stop"
 
 _GOING, _STOPPING = 0.5, 0.25  # leg lengths a second
 _PAUSE = 0.1  # seconds; a shorter halt is part of a reversal
-_MEMORY = 0.1  # the share by which the remembered velocity follows at each tick
+_MEMORY = 0.2  # the share by which the remembered velocity follows at each tick
 
 
 def of(course: Course) -> list[Event]:

@@ -23,7 +23,7 @@ from ..stepping import Walked
 from ..travel import Journey, Mode, keyed_route
 from . import dial, events
 from .aiming import Aiming
-from .cast import Cast
+from .cast import Cast, require_playable
 from .settings import StrafeSettings
 
 _TICKS_AT_ONCE = 1024
@@ -47,7 +47,7 @@ class StrafeSolver(Solver):
         self._target = context.track(settings.aim) if settings.aim else None
         self._aiming = Aiming(settings.vertical, context)
         self.warnings = self._aiming.warnings
-        Cast.of(settings, context, 1.0)  # only to refuse now, if no clip can play
+        require_playable(settings, context)
 
     def start(self, whole: Block) -> Work[Start]:
         settings = self._settings
@@ -102,11 +102,9 @@ class StrafeSolver(Solver):
 
     def _walk(self, own: Course, cast: Cast, seconds: float) -> Work[tuple[Walker, Flags]]:
         settings, ensemble, stance = self._settings, cast.ensemble, self._settings.stance.angle
-        wishes = [
-            ensemble.wishes(trees.shares(own.wanted, stance, cast.speeds, is_back=back), own.wanted)
-            for back in (False, True)
-        ]
         walker, moments = Walker(ensemble.traits, settings.fade, settings.gap / 100), own.moments()
+        shares = (trees.shares(own.wanted, stance, cast.speeds, is_back=b) for b in (False, True))
+        wishes = [walker.wishes(tree, ensemble.twist(tree, own.wanted)) for tree in shares]
         switch, is_back = trees.Switch(stance, settings.overlap, self._body.leading_leg), []
         if settings.loop and own.is_steady:
             wish = wishes[switch.choose(walker, moments[0], own.wanted[0])][0]

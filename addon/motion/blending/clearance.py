@@ -29,6 +29,7 @@ def keep(body: Body, pose: Pose, feet: Feet, lane: Floats, gap: float) -> Feet:
     for _ in range(_PASSES if len(rows) else 0):
         stance = Stance.of(body, pose[rows])
         short = _shortfall(body, stance, lane[rows], gap)
+        stance = Stance(*(array[short > 0] for array in vars(stance).values()))
         rows, short = rows[short > 0], short[short > 0]
         if not len(rows):
             break
@@ -37,7 +38,7 @@ def keep(body: Body, pose: Pose, feet: Feet, lane: Floats, gap: float) -> Feet:
         balls[rows] = feet.ball[rows] + (push[:, None] * shares[rows])[..., None] * lane[rows, None]
         part, goals = pose[rows], replace(feet[rows], ball=balls[rows])
         forward = np.tile(body.forward, (len(rows), 1))
-        footing.plant(body, part, Stance.of(body, part), goals, forward, _SOFTNESS)
+        footing.plant(body, part, stance, goals, forward, _SOFTNESS)
         pose[rows] = part
     return replace(feet, ball=balls, footprints=feet.footprints + (feet.ball - balls)[:, :, None])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import filters, matrices
+from .. import filters, matrices, splines
 from ..arrays import TINY, Floats, resample
 from ..gait.route import Route
 from ..gait.space import unwound, yawed
@@ -38,6 +38,7 @@ class Course:
     wanted: Flat  # the velocity, as the character sees it
     felt: Flat  # on the ground
     base: Route
+    going: Flat  # the drive's part of the velocity
     gone: Flat
     turned: Floats
     travels: bool
@@ -63,8 +64,10 @@ class Course:
         foreseen = own.velocity + _FORESIGHT * (own.wanted - own.velocity)
         felt = _FELT.chase(times, plane.pairs(carried + foreseen * facing), None)[0]
         wanted = own.wanted + np.where(np.abs(carried) > 1e-3, carried, 0.0) / facing
-        gone = _summed(own.velocity * facing)
-        return Course(times, wanted, plane.from_pairs(felt), base, gone, turned, own.travels)
+        going = own.velocity * facing
+        return Course(
+            times, wanted, plane.from_pairs(felt), base, going, _summed(going), turned, own.travels
+        )
 
     @property
     def is_steady(self) -> bool:
@@ -77,7 +80,11 @@ class Course:
 
     def footing(self, samples: Route) -> tuple[Flat, Floats]:
         """The place and heading on the ground, at some samples of the route."""
-        gone = np.interp(samples.times, self.times, self.gone)
+        gone = plane.from_pairs(
+            splines.cubic(
+                self.times, plane.pairs(self.gone), plane.pairs(self.going), samples.times
+            )
+        )
         turned = np.interp(samples.times, self.times, self.turned)
         return plane.from_pairs(samples.places) + gone, samples.heading + turned
 

@@ -14,6 +14,7 @@ from ..markup import Role
 from ..pose import Pose
 from . import clearance, mixing, plane
 from .members import SWING, Member
+from .mixing import Reel, Shares
 from .plane import Flat
 from .trail import Trail
 from .walker import Traits
@@ -34,8 +35,16 @@ class Ensemble:
         self.velocities: Flat = np.array([member.velocity for member in members])
         self._steps = [member for member in members if member.reading]
         posed = {joint for member in members for joint in member.posed}
-        self._legs = [body.skeleton.below([leg.upper]) for leg in body.legs]
-        self._trunk = sorted({*posed, *body.skeleton.tops} - set(body.leg_joints))
+        trunk = {*posed, *body.skeleton.tops} - set(body.leg_joints)
+        moving = trunk.intersection(joint for member in members for joint in member.moving)
+        self._held = sorted(trunk - moving)  # fingers, mostly
+        self._groups = [sorted(moving), *(body.skeleton.below([leg.upper]) for leg in body.legs)]
+        times = [member.lap.times for member in members]
+        self._reels = [Reel(times, [m.lap.pose[:, own] for m in members]) for own in self._groups]
+        self._soles = [
+            Reel(times, [m.soles[:, [n]] for m in members]) for n in range(len(body.legs))
+        ]
+        self._is_scaled = np.any([member.is_scaled for member in members], axis=0)
         level, rest = np.median([m.levels for m in self._steps], axis=0), body.soles / body.size
         self._floor = rest if np.abs(level - rest).max() < _SAME_FLOOR else level
 
@@ -60,25 +69,17 @@ class Ensemble:
             body.leading_leg if len(body.legs) == 2 else None,
         )
 
-    def wishes(self, weights: Floats, velocity: Flat) -> Floats:
-        """For a `Walker`. `velocity` is the one wanted, as the character sees it."""
+    def twist(self, weights: Floats, velocity: Flat) -> Floats:
+        """The radians from the way that the clips go to the one wanted."""
         agreement = velocity * np.conj(weights @ self.velocities)
         twist = np.angle(agreement) * smoothstep(np.abs(agreement), 0.0, 0.1)
-        twist *= 1.0 - smoothstep(np.abs(twist), *_MOST_TWIST)
-        return np.column_stack([weights, twist, 0.0 * twist])
+        return twist * (1.0 - smoothstep(np.abs(twist), *_MOST_TWIST))
 
     def pose(self, trail: Trail, below: Pose, gap: float) -> tuple[Pose, Feet]:
         """In place. What no clip poses, or scales, keeps the motion `below`.
         `gap` is kept between the shins.
         """
-        body, pose = self._body, below.copy()
-        joints = [*self._trunk, *(joint for own in self._legs for joint in own)]
-        mixed, soles = self._mixed(trail, len(joints))
-        is_scaled = np.any(
-            [abs(m.lap.pose.scale - 1.0).max(axis=(0, 2)) > 1e-3 for m in self.members], 0
-        )
-        pose[:, joints] = mixed
-        pose.scale[:, ~is_scaled] = below.scale[:, ~is_scaled]
+        body, (pose, soles) = self._body, self._mixed(trail, below)
         uppers = [leg.upper for leg in body.legs]
         hips = _HIPS_TWIST * np.tanh(trail.twist / _HIPS_TWIST)[:, None] * (len(uppers) == 2)
         if hips.any():
@@ -103,27 +104,27 @@ class Ensemble:
             feet = clearance.keep(body, pose, feet, unit(plane.vectors(body, trail.lane)), gap)
         return pose, footing.conceded(body, pose, feet)
 
-    def _mixed(self, trail: Trail, count: int) -> tuple[Pose, Floats]:
+    def _mixed(self, trail: Trail, below: Pose) -> tuple[Pose, Floats]:
         """Each leg plays its own contact and swing, so those of all the clips line up."""
-        total = mixing.Sum(len(trail.times), count)
-        soles = np.zeros((*trail.beats.shape, 4))
-        for number, rows in mixing.in_use(trail.weights):
-            member, weights, first = self.members[number], trail.weights[rows, number], 0
-            lap = member.lap
-            shares = trail.times[rows] / (lap.period or 1.0)
-            shares = (
-                trail.phase[rows] + member.offset(self._body) if member.reading else shares
-            ) % 1
-            for leg, joints in enumerate([self._trunk, *self._legs], -1):
-                if leg >= 0:
-                    shares = (
-                        member.share_at(leg, trail.beats[rows, leg]) if member.reading else shares
-                    )
-                    sole = rotations.resample(member.soles[:, leg], lap.times, shares * lap.period)
-                    soles[rows, leg] += weights[:, None] * rotations.align(sole, soles[rows, leg])
-                own = lap.pose[:, joints].resample(lap.times, shares * lap.period)
-                total.add(rows, weights, own, slice(first, first := first + len(joints)))
-        return total.pose, rotations.normalize(soles)
+        shares, members, pose = Shares.of(trail.weights), self.members, below.copy()
+
+        def each(values: list[Any]) -> Any:
+            return np.array(values)[shares.clips]
+
+        steps = each([member.reading is not None for member in members])
+        free = trail.times[shares.rows] / each([member.lap.period or 1.0 for member in members])
+        phase = trail.phase[shares.rows] + each([member.offset(self._body) for member in members])
+        beats, contacts = trail.beats[shares.rows] % 2, each([m.contacts for m in members])
+        since = np.where(beats < 1, beats * contacts, contacts + (beats - 1) * (1 - contacts))
+        lands = each([m.reading.lands if m.reading else m.contacts for m in members])
+        trunk, *legs = np.where(steps, np.vstack([phase, (lands + since).T]), free) % 1
+        for joints, reel, progress in zip(self._groups, self._reels, (trunk, *legs), strict=True):
+            pose[:, joints] = reel.played(shares, progress)
+        keys = Pose.join([member.lap.pose[:1] for member in members])
+        pose[:, self._held] = mixing.of_poses(trail.weights, keys[:, self._held])
+        pose.scale[:, ~self._is_scaled] = below.scale[:, ~self._is_scaled]
+        soles = [reel.played(shares, own) for reel, own in zip(self._soles, legs, strict=True)]
+        return pose, np.hstack([sole.rotation for sole in soles])
 
     def _feet(self, trail: Trail, soles: Floats) -> Feet:
         body, swing = self._body, trail.swing

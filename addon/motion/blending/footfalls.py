@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-TICK = 1 / 60  # seconds
+TICK = 1 / 30  # seconds; a foot lifts and lands between ticks
 RESTING = 0.08  # a second: slower than this, a character stands
 
 _SETTLED = 0.05  # a standing foot that is this near its place lets its turn to step go by
 _TWISTING = 0.25  # what a radian counts for in that
 _LAST_MOMENT = 1.15  # times its reach, where a foot lifts whatever the phase
+_LONGEST_SWING = 1.15  # times the gait's own
 _CORRECTING = 1.0  # a second, by which a foot changes its mind at the last moment
 _SINK_AHEAD = 0.16  # seconds; about what the hips need to come down
 
@@ -32,10 +33,7 @@ class Part(NamedTuple):
     contact: float  # the share of a lap
     center: complex  # where it is then, if the body stays where it is now
     usual: float  # how far from there the clips have it land and lift
-
-    @property
-    def reach(self) -> float:
-        return max(1.1 * self.usual + 0.04, 0.42)
+    reach: float  # and how far it may get
 
 
 @dataclass(eq=False)
@@ -86,15 +84,11 @@ class Foot:
         return abs(self.hold - part.center) + _TWISTING * abs(moment.heading - self.heading)
 
     def hurry(self, part: Part, moment: Moment, phase: float) -> float:
-        """The cadence that lifts it before the body is out of its reach."""
-        if not self.is_down:
-            return 0.0
+        """The cadence that lifts a planted foot before the body is out of its reach."""
         return (self._end(part) - phase) / max(self._time_within(part.reach, part, moment), 1e-3)
 
     def sinking(self, part: Part, moment: Moment, phase: float) -> float:
-        """How much lower than in the clips the hips will soon have to be."""
-        if not self.is_down:
-            return 0.0
+        """How much lower than in the clips the hips will soon have to be, for a planted foot."""
         ahead = min(max(self._end(part) - phase, 0.0) / part.cadence, _SINK_AHEAD)
         away = min(
             abs(self.hold - part.center - moment.velocity * ahead), _LAST_MOMENT * part.reach
@@ -116,20 +110,20 @@ class Foot:
                 within = self._time_within(_LAST_MOMENT * part.reach, part, moment)
                 due = min(due, within * gain / TICK)
             elif not self.is_down:  # or it would hover, while a quickening gait puts its end off
-                due = min(due, 1.3 * (whole - self.beat) * (1.0 - part.contact))
+                due = min(due, _LONGEST_SWING * (whole - self.beat) * (1.0 - part.contact))
             if due > left:
                 self.beat = min(self.beat + (whole - self.beat) * left / due, whole - 1e-9)
                 break
             left -= due
             self._cross(part, moment, moment.time - TICK * left / gain)
         if not self.is_down:
-            self._aim(part, moment, phase + gain)
+            self._aim(part, moment, (due - left) / part.cadence)
 
-    def _aim(self, part: Part, moment: Moment, phase: float) -> None:
+    def _aim(self, part: Part, moment: Moment, seconds: float) -> None:
         """A foot that is about to land is committed, as long as the leg can reach it there."""
-        goal = part.center + moment.velocity * (self.lap + part.middle - phase) / part.cadence
+        body = part.center + moment.velocity * seconds
+        goal = body + moment.velocity * 0.5 * part.contact / part.cadence
         most = TICK * (_CORRECTING + 1.0 / max(self.swing, 0.01) ** 3)
-        body = goal - moment.velocity * 0.5 * part.contact / part.cadence
         if self.goal != self.hold:
             goal = body + _within(self.goal + _within(goal - self.goal, most) - body, part.reach)
         self.goal = goal

@@ -1,13 +1,14 @@
 """A clip that is ready to be blended in step with others."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from .. import posing
-from ..arrays import TINY, Floats, smoothstep
+from ..arrays import TINY, Flags, Floats, smoothstep
 from ..body import Body
+from ..pose import Pose
 from . import plane
 from .laps import Lap
 from .plane import Flat
@@ -41,8 +42,18 @@ class Member:
     swings: Swings
     lane: complex  # the way from the right foot to the left as they pass; 0 if they never do
     hips: complex  # the way from the right one to the left
-    soles: Floats  # the feet's orientations at the lap's samples
+    soles: Pose  # the feet at the lap's samples, in armature space
     posed: frozenset[int]  # the joints that it moves from rest
+
+    @cached_property
+    def moving(self) -> list[int]:
+        pose = self.lap.pose
+        changes = [np.ptp(part, axis=0).max(axis=1) for part in pose.channels]
+        return np.flatnonzero(np.max(changes, axis=0) > 1e-6).tolist()
+
+    @cached_property
+    def is_scaled(self) -> Flags:
+        return np.abs(self.lap.pose.scale - 1.0).max(axis=(0, 2)) > 1e-3
 
     @property
     def velocity(self) -> complex:
@@ -57,18 +68,12 @@ class Member:
         """The share of the lap at phase 0."""
         return float(self.reading.middles[body.leading_leg]) - MID_STANCE if self.reading else 0.0
 
-    def share_at(self, leg: int, beats: Floats) -> Floats:
-        """A beat runs from 0 to 1 in a contact, and on to 2 in the swing."""
-        assert self.reading
-        own = np.interp(beats % 2, [0.0, 1.0, 2.0], [0.0, self.contacts[leg], 1.0])
-        return (self.reading.lands[leg] + own) % 1
-
 
 @lru_cache(maxsize=256)
 def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False) -> Member:
     if mirrored:
         lap, reading = lap.mirrored(body), reading and reading.mirrored(body)
-    soles = body.skeleton.orientations(lap.pose, [leg.tip for leg in body.legs])
+    soles = Pose.from_matrices(body.skeleton.matrices(lap.pose, [leg.tip for leg in body.legs]))
     posed, count = frozenset(posing.posed_joints(body, lap.pose)), len(body.legs)
     hips = -complex(plane.turn(plane.mean_facing(body, lap.pose, body.hips)))
     if reading is None:

@@ -1,44 +1,82 @@
-"""A weighted sum of poses, built up one pose at a time."""
+"""Plays several clips at once, each at a time of its own, and sums them by weight."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import rotations
-from ..arrays import Floats, Indices, blank
+from ..arrays import Floats, Indices, bracket, weighted
 from ..pose import Pose
 
-_NEGLIGIBLE = 1e-5
+_NEGLIGIBLE = 5e-4
 
 
-class Sum:
-    def __init__(self, samples: int, joints: int) -> None:
-        self._total = Pose(*(blank((samples, joints), width) for width in (3, 4, 3)))
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Each clip that counts at each sample, as a flat list in the order of the samples."""
 
-    def add(self, rows: Indices, weights: Floats, pose: Pose, joints: slice = slice(None)) -> None:
-        """`weights` are by row, or rows by joints."""
-        share = weights.reshape(len(rows), -1, 1)
-        is_run = rows[-1] - rows[0] == len(rows) - 1
-        cells = slice(rows[0], rows[-1] + 1) if is_run else rows, joints
-        position, rotation, scale = self._total.channels
-        position[cells] += share * pose.position
-        rotation[cells] += share * rotations.align(pose.rotation, rotation[cells])
-        scale[cells] += share * pose.scale
+    rows: Indices
+    clips: Indices
+    weights: Floats
+    firsts: Indices  # the first entry of each sample
+    leaders: Indices  # for each entry, the heaviest of its sample
 
-    @property
-    def pose(self) -> Pose:
-        position, rotation, scale = self._total.channels
-        return Pose(position, rotations.normalize(rotation), scale)
+    @staticmethod
+    def of(weights: Floats) -> "Shares":
+        """From samples by clips, after `pruned`."""
+        rows, clips = np.nonzero(weights)
+        leaders = np.flatnonzero(clips == weights.argmax(axis=1)[rows])
+        firsts = np.searchsorted(rows, np.arange(len(weights)))
+        return Shares(rows, clips, weights[rows, clips], firsts, leaders[rows])
+
+    def summed(self, values: Floats) -> Floats:
+        return np.add.reduceat(values * self.weights[:, None, None], self.firsts)
+
+    def turned(self, turns: Floats) -> Floats:
+        """The sum of rotations, each the short way from the heaviest."""
+        return rotations.normalize(self.summed(rotations.align(turns, turns[self.leaders])))
+
+
+class Reel:
+    """Clips end to end, so that one look-up serves them all."""
+
+    def __init__(self, times: Sequence[Floats], poses: Sequence[Pose]) -> None:
+        self._lengths = np.array([own[-1] for own in times])
+        self._starts = np.cumsum(self._lengths + 1.0) - self._lengths
+        self._times = np.concatenate(
+            [t + start for t, start in zip(times, self._starts, strict=True)]
+        )
+        self._pose = Pose(*map(np.ascontiguousarray, Pose.join(poses).channels))
+        self._pose.rotation[:] = rotations.continuous(self._pose.rotation)
+
+    def played(self, shares: Shares, progress: Floats) -> Pose:
+        """`progress` is from 0 to 1, for each entry."""
+        at = self._starts[shares.clips] + progress * self._lengths[shares.clips]
+        before, after, onward = bracket(self._times, at)
+
+        def channel(table: Floats) -> Floats:
+            start = table[before]
+            return start + (table[after] - start) * onward[:, None, None]
+
+        def mixed(table: Floats) -> Floats:
+            result = np.repeat(table[:1], len(shares.firsts), axis=0)
+            varies = np.ptp(table, axis=0).max(axis=1) > 1e-6
+            result[:, varies] = shares.summed(channel(table[:, varies]))
+            return result
+
+        position, rotation, scale = self._pose.channels
+        return Pose(mixed(position), shares.turned(channel(rotation)), mixed(scale))
+
+
+def of_poses(weights: Floats, poses: Pose) -> Pose:
+    """Quicker, for poses that do not change and are less than a half turn apart."""
+    turns = rotations.align(poses.rotation, poses.rotation[:1])
+    position, rotation, scale = (weighted(weights, x) for x in (poses.position, turns, poses.scale))
+    return Pose(position, rotations.normalize(rotation), scale)
 
 
 def pruned(weights: Floats) -> Floats:
-    """Without the tails of a fade, which never quite reach zero. The last axis is the clips'."""
+    """Without the tails of a fade, which never quite reach zero."""
     kept = np.maximum(weights - _NEGLIGIBLE, 0.0)
     return kept / kept.sum(axis=-1, keepdims=True)
-
-
-def in_use(weights: Floats) -> Iterator[tuple[int, Indices]]:
-    """Each clip that counts at all, with the samples at which it does."""
-    counts = weights.reshape(len(weights), -1, weights.shape[-1]).any(axis=1)
-    for clip in np.flatnonzero(counts.any(axis=0)):
-        yield int(clip), np.flatnonzero(counts[:, clip])

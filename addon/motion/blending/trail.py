@@ -39,7 +39,7 @@ class Trail:
         back = plane.turn(-heading)[:, None]
         return Trail(
             times,
-            mixing.pruned(mixes[:, :TWIST]),
+            mixing.pruned(mixes[:, walker.weights]),
             np.interp(times, ticks, phases),
             np.interp(times, ticks, strides),
             mixes[:, TWIST],

@@ -12,14 +12,16 @@ import numpy as np
 
 from ..arrays import Floats
 from ..springs import Spring
+from . import plane
 from .footfalls import RESTING, TICK, Foot, Moment, Part
 from .plane import Flat
 
-TWIST, SINK = -2, -1  # the last columns of a mix
+TWIST, SINK = 0, 1  # columns of a wish; the walker itself decides how far the hips sink
 
 _SLOWER, _FASTER = 0.35, 0.7  # the cadence's part in a change of speed; the stride has the rest
 _MOST_HURRY = 1.8  # times the cadence, to get a foot off the ground that is being left behind
 _LEAST_STANCE = 0.45  # the ground that any planted foot may cover
+_LEAST_REACH = 0.42
 _ASTRAY = 0.22  # how far from its place a standing foot gets before it steps again
 _STEERING = 6.0  # a second, at most, of a goal that is too near the other foot
 _CROSSED_GAP = 1.9  # times the gap between the shins, between the footprints of crossed legs
@@ -40,27 +42,34 @@ class Traits:
 
 
 class Walker:
-    """A wish is a weight for each clip, the radians that the steps turn from them, and a zero.
-
-    A mix is the wishes so far, faded, with how far the hips sink in place of that zero.
-    """
-
     def __init__(self, traits: Traits, fade: float, gap: float) -> None:
         """`fade` is in seconds, and `gap` is kept between a biped's shins."""
         offset, drift = np.eye(2)
-        self._fading = np.array(Spring.settling(fade, 0.0).release(offset, drift, np.array(TICK)))
+        fading = np.array(Spring.settling(fade, 0.0).release(offset, drift, np.array(TICK)))
+        # From a mix, its rate of change and a wish, to the next mix and its rate.
+        self._fading = np.column_stack([fading, offset - fading[:, 0]])
         usual = 0.5 * traits.stride[:, None] * traits.contacts
-        numbers = (traits.cadence, traits.stride, traits.contacts, traits.middles, usual)
-        self._numbers = np.column_stack(numbers)
-        self._places = np.column_stack([traits.lanes, traits.hips, traits.centers])
-        self._left, self._gap, self._sinking = traits.left, gap, 0.0
+        by_leg = (traits.middles, traits.contacts, traits.centers.real, traits.centers.imag, usual)
+        ways = (plane.pairs(traits.lanes), plane.pairs(traits.hips))
+        by_clip = (traits.cadence, traits.stride, *ways, np.dstack(by_leg).reshape(len(usual), -1))
+        self._traits, self._left, self._gap = np.column_stack(by_clip), traits.left, gap
         self._cadence: float | None = None
+        self._sinking = 0.0
         self.urge = 0.0  # from 0 to 1, to get on with the present step
         self.hips = 0j  # on the ground, the way from the right one to the left
         self.feet: list[Foot] = []
-        self.mixes: list[Floats] = []
+        self.mixes: list[Floats] = []  # the wishes so far, faded
         self.ticks: list[tuple[float, float, float]] = []  # time, phase and stride
         self.lanes: list[complex] = []  # as the character sees them
+
+    @property
+    def weights(self) -> slice:
+        """Where a wish has the clips' weights."""
+        return slice(2 + self._traits.shape[1], None)
+
+    def wishes(self, weights: Floats, twist: Floats) -> Floats:
+        """For some ticks. `twist` is the radians that the steps turn from those of the clips."""
+        return np.column_stack([twist, 0.0 * twist, weights @ self._traits, weights])
 
     @property
     def is_standing(self) -> bool:
@@ -92,41 +101,45 @@ class Walker:
             foot.goals.append(foot.goal)
 
     def _faded(self, wish: Floats) -> Floats:
-        wish = wish.copy()
-        wish[SINK] = self._sinking
         if not self.mixes:
-            self._drift = 0.0 * wish
-            return wish
-        offset, self._drift = self._fading @ (self.mixes[-1] - wish, self._drift)
-        return wish + offset
+            self._state = np.array([wish, 0.0 * wish, wish])
+        self._state[2] = wish
+        self._state[2, SINK] = self._sinking
+        self._state[:2] = faded = self._fading.dot(self._state)
+        return faded[0]
 
     def _gait(self, moment: Moment, mix: Floats) -> tuple[list[Part], float, complex, complex]:
         """Each leg's part; and the clips' own stride, their lane, and their hips."""
-        cadence, stride, *by_leg = (mix[:TWIST] @ self._numbers).tolist()
-        lane, hips, *centers = (mix[:TWIST] @ self._places).tolist()
-        speed, twist = abs(moment.velocity), cmath.rect(1.0, mix[TWIST])
+        twist, _, cadence, stride, *rest = mix[: 2 + self._traits.shape[1]].tolist()
+        speed, twist = abs(moment.velocity), cmath.rect(1.0, twist)
         haste = (speed + 0.3) / (stride * cadence + 0.3)  # still 1 where both are zero
         cadence = self._cadence or cadence * haste ** (_SLOWER if haste < 1 else _FASTER)
         facing, parts = twist * cmath.rect(1.0, moment.heading), list[Part]()
-        for leg, center in enumerate(centers):
-            contact, middle, usual = by_leg[leg :: len(centers)]
+        for first in range(4, len(rest), 5):
+            middle, contact, right, ahead, usual = rest[first : first + 5]
             # No foot stays down over more ground than in the clips, which its leg can reach.
-            contact = min(contact, max(2.0 * usual, _LEAST_STANCE) * cadence / max(speed, 1e-9))
-            parts.append(Part(cadence, middle, contact, moment.place + center * facing, usual))
+            contact = min(contact, max(2.0 * usual, _LEAST_STANCE) * cadence / (speed or 1e-9))
+            center, reach = moment.place + complex(right, ahead) * facing, 1.1 * usual + 0.04
+            parts.append(Part(cadence, middle, contact, center, usual, max(reach, _LEAST_REACH)))
+        lane, hips = complex(rest[0], rest[1]), complex(rest[2], rest[3])
         # Where the clips disagree, the feet keep the sides that their hips have.
-        lane = lane * twist + hips * (1.0 - min(abs(lane), 1.0)) ** 2
+        lane = lane * twist + hips * (1.0 - abs(lane)) ** 2
         return parts, stride, lane / (abs(lane) or 1.0), twist * hips / (abs(hips) or 1.0)
 
     def _step(self, moment: Moment, parts: list[Part], *, may_skip: bool) -> float:
         phase, pairs = self.ticks[-1][1], list(zip(self.feet, parts, strict=True))
-        self._sinking = max(foot.sinking(part, moment, phase) for foot, part in pairs)
         if self.is_standing:
             is_content = all(foot.need(part, moment) < _ASTRAY for foot, part in pairs)
             if is_content and abs(moment.wanted) < RESTING:
+                self._sinking = 0.0
                 return phase
             phase = _set_off(pairs, moment, phase, may_skip=may_skip)
-        cadence, hurry = parts[0].cadence, max(f.hurry(part, moment, phase) for f, part in pairs)
-        hurry = max(hurry, cadence * (1.0 + self.urge * (_MOST_HURRY - 1.0)))
+        cadence = parts[0].cadence
+        hurry, self._sinking = cadence * (1.0 + self.urge * (_MOST_HURRY - 1.0)), 0.0
+        for foot, part in pairs:
+            if foot.is_down:
+                hurry = max(hurry, foot.hurry(part, moment, phase))
+                self._sinking = max(self._sinking, foot.sinking(part, moment, phase))
         gain = min(hurry, _MOST_HURRY * cadence) * TICK
         for foot, part in pairs:
             foot.move(part, moment, phase, gain)

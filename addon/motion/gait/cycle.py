@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import LissomError
 from .. import matrices, posing, rotations, splines
-from ..arrays import Floats
+from ..arrays import Floats, weighted
 from ..blending import laps, reading
 from ..blending.reading import MID_STANCE
 from ..body import Body
@@ -94,10 +94,6 @@ class Mixer:
     def pose(self, weights: Floats, joints: Sequence[int]) -> Pose:
         keys = self.keys[:, list(joints)]
         return Pose(*(weighted(weights, part) for part in keys.channels)).tidied(keys)
-
-
-def weighted(weights: Floats, values: Floats) -> Floats:
-    return np.tensordot(values.T, weights.T, 1).T  # in Fortran order; see `arrays.blank`
 
 
 @lru_cache

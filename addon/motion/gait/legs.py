@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from .. import contacts, filters, matrices, rotations
-from ..arrays import Floats, dot, flatten, length, lerp, rate, resample, smoothstep, unit
+from ..arrays import Floats, dot, flatten, length, lerp, rate, resample, smoothstep, unit, weighted
 from ..feet import Feet
 from ..filters import RATE
-from .cycle import MID_STANCE, Mixer, weighted
+from .cycle import MID_STANCE, Mixer
 from .footholds import Footholds, Surveyor
 from .leg_keys import LegKeys
 from .pace import Pace

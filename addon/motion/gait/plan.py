@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import filters, footing, ik, matrices, posing, rotations
-from ..arrays import Floats, length, rate, smoothstep, unit
+from ..arrays import Floats, length, rate, smoothstep, unit, weighted
 from ..feet import Feet
 from ..filters import RATE
 from . import legs, pace
-from .cycle import Mixer, weighted
+from .cycle import Mixer
 from .footholds import Footholds, Surveyor
 from .leg_keys import LegKeys
 from .legs import Leg
