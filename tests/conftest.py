@@ -80,3 +80,11 @@ def rigify_file(request):
     from support import rigs
 
     return rigs.rigify_file(request.config.cache.mkdir("rigify"))
+
+
+@pytest.fixture
+def strafer(tmp_path_factory):
+    """The mannequin's armature with a Strafe layer, a walk and a jog."""
+    from support import strafing
+
+    return strafing.open_strafer(tmp_path_factory.getbasetemp())

@@ -138,15 +138,22 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_locomotion_sample_solves_as_it_was_saved():
-    obj, frames = scenes.open_file(SAMPLE.with_name("locomotion.blend")), range(1, 631, 7)
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        ("locomotion", {"stride", "lean", "jump", "flip", "look", "reach", "ledge"}),
+        ("strafe", {"strafe", "modifier", "noise"}),
+        ("flight", {"blend_space", "noise"}),
+    ],
+)
+def test_a_sample_solves_as_it_was_saved(name, kinds):
+    obj = scenes.open_file(SAMPLE.with_name(f"{name}.blend"))
+    frames = range(1, bpy.context.scene.frame_end, 7)
     saved = play(obj, frames)
     lissom.refresh()
     assert problems.of(obj) == []
     assert measure.centimetres(play(obj, frames), saved) < 0.1
-    assert {"stride", "lean", "jump", "flip", "look", "reach", "ledge"} < {
-        layer.kind for layer in obj.lissom.layers
-    }
+    assert kinds <= {layer.kind for layer in obj.lissom.layers}
 
 
 def test_the_springs_sample_solves_as_it_was_saved():

@@ -83,6 +83,7 @@ def _directions(obj: Character, settings: Any, empty: list[Any]) -> Work[list[Ac
         raise LissomError("Every direction has a clip already.")
     chosen = [sample.action for sample in settings.samples if sample.action]
     own = yield from repertoire.of(obj, [*chosen, *repertoire.candidates(obj)])
+    own.require_biped()
     given = [m for a in chosen if (m := own.members.get(a.name_full)) and m.reading]
     cycles: list[tuple[Pose, float]] = []
     for sample in empty:

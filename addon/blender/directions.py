@@ -55,10 +55,9 @@ def bake(
         values |= dict.fromkeys((own.travel.speed, _SPEED), speed)
         loops[angle] = _loop(given, context, layers, values)
         yield 0.2 + 0.8 * len(loops) / len(angles)
+    start, end = f"{obj.name} {layers[0].name}", "Root Motion" if root_motion else "In Place"
     return [
-        poses.write_clip(
-            obj, given, pose, f"{obj.name} {layers[0].name} {angle + 0:g} at {speed:.3g}"
-        )
+        poses.write_clip(obj, given, pose, f"{start} {angle + 0:g} at {speed:.3g} {end}")
         for angle, pose in loops.items()
     ]
 

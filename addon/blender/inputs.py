@@ -23,6 +23,7 @@ from ..motion.body import Body
 from ..motion.clip import Clip, Keying
 from ..motion.keys import Keys
 from ..motion.markup import Markup
+from ..motion.pose import Pose
 from ..motion.rigs import joints
 from ..motion.rigs.binding import Binding
 from ..motion.rigs.rig import Rig
@@ -46,6 +47,10 @@ class Input:
     sample: Sample
     binding: Binding
     fps: float
+
+    @cached_property
+    def still(self) -> Pose:
+        return self.binding.pose[:1]
 
     @cached_property
     def block(self) -> Block:
@@ -153,7 +158,13 @@ class Inputs:
             if (collection := transfer.find_block(Refers.COLLECTION, name))
         }
         return Context(
-            given.body, given.binding.joint_for, found, grounds, around, given.binding.rig.skeleton
+            given.body,
+            given.binding.joint_for,
+            found,
+            grounds,
+            around,
+            given.binding.rig.skeleton,
+            given.still,
         )
 
     def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:

@@ -40,6 +40,10 @@ def remove(obj: Character, path: str) -> None:
         raise LissomError(
             "This entry comes from the linked file, so it cannot be removed here."
         ) from error
+    if hasattr(getattr(owner, "settings_class", None), "after_removal"):
+        before = transfer.read(owner)
+        if (after := before.after_removal(name, index)) != before:
+            transfer.write(owner, after)
     setattr(owner, f"{name}_index", max(0, min(index, len(items) - 1)))
     edits.notify(obj)
 

@@ -58,10 +58,14 @@ class Repertoire:
             raise LissomError(f"No {gait.value.lower()} cycle was found to start from; choose one.")
         return [member]
 
+    def require_biped(self) -> None:
+        if len(self.given.body.legs) != 2:
+            raise LissomError("Clips for other directions can only be generated for two legs.")
+
     def stepping(self, name: str) -> Member:
         self.context.clip(name)
         if not self.members[name].reading:
-            raise LissomError(f"'{name}' has no steps that go anywhere.")
+            raise LissomError(f"'{name}' has no cycle of steps that go anywhere.")
         return self.members[name]
 
 

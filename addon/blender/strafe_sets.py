@@ -24,19 +24,25 @@ _MOVES = (*(f"move_start_{way}" for way in ("forward", "backward", "left", "righ
 def auto_fill(obj: Character, settings: Any) -> Work[int]:
     """Assign clips by what they do, and return how many. A set is kept if nothing fits it."""
     own = yield from repertoire.of(obj, repertoire.candidates(obj))
-    stepping, count = own.gaits, max(len(settings.sets), 1)
-    options = {s: casting.sets(own.given.body, stepping, s.angle, count) for s in Stance}
-    stance = max(Stance, key=lambda s: (sum(map(len, options[s])), s.name == settings.stance))
-    if not options[stance]:
+    taken = {slot.action for stored in settings.sets for slot in stored.slots}
+    count, body = max(len(settings.sets), 1), own.given.body
+    # Of equal choices the first is taken: so the clips and the stance that are there already.
+    choices = [
+        (stance, casting.sets(body, members, stance.angle, count))
+        for members in ([m for m in own.gaits if own.action_of(m) in taken], own.gaits)
+        for stance in sorted(Stance, key=lambda one: one.name != settings.stance)
+    ]
+    stance, chosen = max(choices, key=lambda choice: casting.fitting(choice[1]))
+    if not chosen:
         raise LissomError("No clip of this character goes along a diagonal; use Generate Six.")
-    if len(options[stance]) < count and casting.is_run(next(iter(options[stance][0].values()))):
-        options[stance] = [{}] * (count - len(options[stance])) + options[stance]
-    for stored, found in zip(_sets(settings), options[stance], strict=False):
+    if len(chosen) < count and casting.is_run(next(iter(chosen[0].values()))):
+        chosen = [{}] * (count - len(chosen)) + chosen
+    for stored, found in zip(_sets(settings), chosen, strict=False):
         if found:
             _assign(stored, {role: own.action_of(member) for role, member in found.items()})
     settings.stance = stance.name
     _find_idle(settings, own)
-    return sum(map(len, options[stance]))
+    return sum(map(len, chosen))
 
 
 def generate(
@@ -55,6 +61,7 @@ def generate(
     searches = not chosen or len(numbers) > 1
     found = repertoire.candidates(obj) if searches else []
     own = yield from portion(repertoire.of(obj, [*chosen, *found]), 0.0, 0.8)
+    own.require_biped()
     given = [own.stepping(action.name_full) for action in chosen]
     if given and len(numbers) == len(sets) > 1:  # nothing tells the sets apart yet but their order
         selected = (len(sets) - 1) * casting.is_run(given[0])

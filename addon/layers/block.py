@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..motion import contacts, posing, rotations, travel
+from ..motion import contacts, footing, posing, rotations, travel
 from ..motion.arrays import Floats, lerp
 from ..motion.body import Body
 from ..motion.feet import Feet
@@ -126,6 +126,20 @@ class Block:
         pose = self.pose.copy()
         pose[:, joints] = pose[:, joints].blend(goal[:, joints], share[:, None])
         return pose
+
+    def reposed(self, body: Body, pose: Pose, *, holds_feet: bool) -> "Block":
+        """With another pose, whose legs are bent back onto the feet unless it is in the air."""
+        if not body.legs:
+            return replace(self, pose=pose)
+        free, pose = np.maximum(self.stepping.aloft, not holds_feet)[:, None], pose.copy()
+        feet = (
+            self.feet.blend(self.feet.following(body, self.pose, pose), free)
+            if free.any()
+            else self.feet
+        )
+        if (free < 1).any():
+            footing.hold(body, pose, feet, 1.0 - free + 0.0 * feet.contact, self.travel)
+        return replace(self, pose=pose, feet=feet)
 
     def fired(self, name: str) -> list[Event]:
         return [event for event in self.events if event.name == name]

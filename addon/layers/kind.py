@@ -68,6 +68,7 @@ class Context:
     grounds: Mapping[str, Ground | str] = field(default_factory=dict)
     surroundings: Surroundings = Surroundings()
     rig: Skeleton | None = None  # every bone, where the body has only some of them
+    still: Pose | None = None  # the character's own, at the start of the range
 
     def rest_of(self, bone: str) -> Floats:
         rig = self.rig or self.body.skeleton

@@ -88,6 +88,7 @@ class Noise(Settings):
     period: float = setting(
         4.0, "Repeat after this time", unit=Unit.SECONDS, limits=(0.05, 3600), slider=(0.5, 20)
     )
+    hold_feet: bool = setting(True, "Keep the feet in place, except in a Jump or a Flight Grid")
     wobbles: tuple[Wobble, ...] = setting((Wobble(),), "List what moves", label="Entries")
 
     def prepare(self, context: Context) -> Solver:
@@ -135,7 +136,10 @@ class _NoiseSolver(Solver):
             for values in [self._values(motion, block.times, state) * strength[:, None]]
             for joint, amounts in motion.joints
         ]
-        return operations.offset(self._body, block, offsets), state
+        moved = operations.offset(self._body, block, offsets)
+        if moved is not block:
+            moved = block.reposed(self._body, moved.pose, holds_feet=settings.hold_feet)
+        return moved, state
 
     def _values(self, motion: _Motion, times: Floats, period: float | None) -> Floats:
         """Samples by axes, from -1 to 1."""

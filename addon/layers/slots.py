@@ -41,7 +41,7 @@ class Slot:
     def member(self, context: Context, leg: float, *, mirrored: bool = False) -> Member:
         """`leg` is the length of one in scene units. Raises if there is no clip."""
         body = context.body
-        lap = laps.of(body, context.clip(self.action))
+        lap = laps.of(body, context.clip(self.action), context.still)
         found = reading.of(body, lap)
         if self.corrected and lap.period and len(self.footwork.feet) == len(body.legs):
             found = _reading(self.footwork, lap, context.surroundings.fps, leg)
@@ -61,7 +61,7 @@ def footwork_of(member: Member, fps: float, leg: float) -> Footwork:
 
 def cycle_warnings(context: Context, actions: list[str]) -> list[str]:
     return [
-        f"'{name}' is no cycle: it does not end as it starts, so one is cut from it."
+        f"'{name}' is no cycle: it does not end as it starts, so a cycle is cut from it."
         for name in dict.fromkeys(actions)
         if context.clip(name).duration and not context.clip(name).is_cycle
     ]

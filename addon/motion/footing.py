@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import ik, posing, rotations
-from .arrays import TINY, Flags, Floats, columns, cross, dot, length, lerp, smoothstep, unit
+from .arrays import (
+    TINY,
+    Flags,
+    Floats,
+    columns,
+    cross,
+    dot,
+    flatten,
+    length,
+    lerp,
+    smoothstep,
+    unit,
+)
 from .body import Body
 from .feet import Feet
 from .pose import Pose
@@ -115,6 +127,31 @@ def drop_to_reach(body: Body, stance: Stance, feet: Feet, softness: float) -> Fl
     )
     drop *= 1.0 - smoothstep(feet.lift, 0.02 * body.size, 0.1 * body.size)
     return np.where(drop > 1e-7 * body.size, drop, 0.0).max(axis=1)
+
+
+def hinges(body: Body, pose: Pose) -> Floats:
+    """Samples by legs: the axis of each knee, which at rest is the character's right."""
+    skeleton, shins = body.upright.skeleton, [leg.lower for leg in body.legs]
+    own = rotations.rotate(rotations.inverse(skeleton.rest_orientations[shins]), body.right)
+    return rotations.rotate(skeleton.orientations(pose, shins), own)
+
+
+def point_legs(body: Body, pose: Pose, stance: Stance, feet: Feet, wanted: Floats) -> Stance:
+    """Swing each leg at its goal, in place, and twist it so that its knee has that hinge.
+
+    The shortest swing alone would twist a leg that is far from its goal.
+    """
+    line = unit(stance.ankle_goals(feet) - stance.hips)
+    swing = rotations.between(stance.ankles - stance.hips, line)
+    now, wanted = flatten(rotations.rotate(swing, hinges(body, pose)), line), flatten(wanted, line)
+    twist = line * np.arctan2(dot(cross(now, wanted), line), dot(now, wanted))[..., None]
+    turn = rotations.multiply(rotations.from_vector(twist), swing)
+    posing.turn(body.skeleton, pose, [leg.upper for leg in body.legs], rotations.to_vector(turn))
+    knees, ankles, balls = (
+        stance.hips + rotations.rotate(turn, points - stance.hips)
+        for points in (stance.knees, stance.ankles, stance.balls)
+    )
+    return Stance(stance.hips, knees, ankles, balls, rotations.multiply(turn, stance.rotation))
 
 
 def on_tiptoe(stance: Stance, feet: Feet, up: Floats, softness: float) -> tuple[Feet, Floats]:

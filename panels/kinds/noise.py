@@ -39,7 +39,7 @@ def draw(layout: UILayout, settings: Any) -> None:
 
 
 def draw_advanced(layout: UILayout, settings: Any) -> None:
-    widgets.properties(layout, settings, "regularity", "seed")
+    widgets.properties(layout, settings, "regularity", "seed", "hold_feet")
 
 
 CLASSES = (LISSOM_UL_wobbles,)

@@ -51,7 +51,9 @@ def draw_advanced(layout: UILayout, settings: Any) -> None:
     widgets.parameter(layout, settings, "direction", "Direction By")
     widgets.parameter(layout, settings.travel, "speed", "Speed By")
     widgets.parameter(layout, settings.vertical, "parameter", "Pitch By")
-    widgets.properties(layout, settings, "overlap", "fade", "inertia", "gap", "fires", "loop")
+    widgets.properties(
+        layout, settings, "overlap", "fade", "inertia", "turn_rate", "gap", "fires", "loop"
+    )
 
 
 def _clips(layout: UILayout, settings: Any) -> None:

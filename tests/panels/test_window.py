@@ -14,7 +14,9 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-@pytest.mark.parametrize("story", ["the_main_job", "every_panel_draws", "escape_stops_a_bake"])
+@pytest.mark.parametrize(
+    "story", ["the_main_job", "every_panel_draws", "escape_stops_a_bake", "the_dial_is_dragged"]
+)
 def test_story(story):
     script = (
         f"import sys; sys.path.insert(0, {str(CHECKOUT / 'tests')!r});"

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 import lissom
-from lissom.addon.blender import live, problems
+from lissom.addon.blender import charts, live, problems
 from lissom.addon.layers import KINDS
 
 from . import measure, recipes, scenes, window
@@ -76,7 +76,8 @@ def every_panel_draws():
     def noting(draw):
         return lambda self, context: (drawn.add(type(self).__name__), draw(self, context))[1]
 
-    panels = [cls for cls in lissom.panels.CLASSES if hasattr(cls, "draw")]
+    drawn_as = (bpy.types.Panel, bpy.types.Menu, bpy.types.Gizmo)
+    panels = [cls for cls in lissom.panels.CLASSES if issubclass(cls, drawn_as)]
     for cls, draw in [(cls, cls.draw) for cls in panels]:
         cls.draw = noting(draw)
     window.unfold_everything()
@@ -94,7 +95,7 @@ def every_panel_draws():
     for cls in panels:
         if issubclass(cls, bpy.types.Menu):
             bpy.ops.wm.call_menu(name=cls.__name__)
-        elif cls.bl_region_type == "HEADER":
+        elif getattr(cls, "bl_region_type", "") == "HEADER":
             bpy.ops.wm.call_panel(name=cls.__name__)
         else:
             continue
@@ -132,3 +133,29 @@ def escape_stops_a_bake():
     yield from window.press("ESC", in_sidebar(*VIEWPORT))
     assert not window.window().modal_operators
     assert measure.file_state() == before
+
+
+def the_dial_is_dragged():
+    yield from window.open_sidebar()
+    obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
+    bpy.context.scene.frame_end = 9
+    bpy.ops.lissom.add_preset(preset="strafe")
+    for key in ("ESC", "RET"):
+        yield from window.move(in_sidebar(*VIEWPORT))
+        bpy.ops.lissom.generate_six("INVOKE_DEFAULT")
+        yield from settle()
+        yield from window.event(key, "PRESS", in_sidebar(*VIEWPORT))
+    yield from until(lambda: charts.active(bpy.context), "the dial")
+
+    frame, region = charts.Frame.of(bpy.context), window.region("WINDOW")
+    middle = frame.middle + complex(region.x, region.y)
+    start, end = (
+        (at.real, at.imag) for at in (middle + 0.5j * frame.radius, middle - frame.radius)
+    )
+    yield from window.move(start)
+    yield from window.event("LEFTMOUSE", "PRESS", start)
+    yield from window.move(end)
+    yield from window.event("LEFTMOUSE", "RELEASE", end)
+    yield from solved()
+    assert abs(obj.lissom.parameters["direction"].value + 90) < 2
+    assert charts.active(bpy.context).caption(0).startswith("Back tree")

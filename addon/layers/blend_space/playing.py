@@ -120,16 +120,12 @@ class PlayingSolver(Solver):
             top = replace(top, feet=replace(feet, contact=feet.contact * is_down))
             top = replace(top, stepping=replace(block.stepping, aloft=0.0 * fade + (not is_down)))
         result = mix(body, block, top, fade[:, None] * self._shares)
-        return self._footed(block, result) if body.legs else result
-
-    def _footed(self, below: Block, result: Block) -> Block:
-        body, pose, feet = self._body, result.pose, result.feet
-        if self._settings.blend is Blend.OVERRIDE:
-            return replace(result, feet=footing.hold(body, pose, feet, feet.contact, result.travel))
-        free = np.maximum(below.stepping.aloft, self._settings.feet is Footing.AIR)
-        feet = feet.blend(feet.following(body, below.pose, pose), free[:, None])
-        footing.hold(body, pose, feet, (1.0 - free)[:, None] + 0.0 * feet.contact, result.travel)
-        return replace(result, feet=feet)
+        if settings.blend is Blend.ADDITIVE:
+            return block.reposed(body, result.pose, holds_feet=is_down)
+        if body.legs:
+            feet = footing.hold(body, result.pose, result.feet, result.feet.contact, result.travel)
+            return replace(result, feet=feet)
+        return result
 
     def _weights(self, at: Floats) -> Floats:
         return mixing.pruned(self._samples.weights(at))

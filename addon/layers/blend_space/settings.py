@@ -1,8 +1,9 @@
 """The settings of a Blend Space layer."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from typing import Self
 
 from ...motion.blending.attitudes import Attitude
 from ..clip import Playback
@@ -105,3 +106,15 @@ class BlendSpaceSettings:
     def is_base(self) -> bool:
         """Whether it makes the motion, instead of changing some."""
         return self.blend is Blend.OVERRIDE and self.playback is Playback.LOOP
+
+    def after_removal(self, name: str, index: int) -> Self:
+        """An axis takes its values along. Of samples that then meet, the one nearest zero stays."""
+        if name != "axes" or index >= MOST_AXES:
+            return self
+
+        def rest(sample: Sample) -> Vector:
+            return Vector._make((*sample.at[:index], *sample.at[index + 1 :], 0.0))
+
+        kept = {rest(s): s for s in sorted(self.samples, key=lambda s: -abs(s.at[index]))}
+        samples = (replace(s, at=rest(s)) for s in self.samples if kept[rest(s)] is s)
+        return replace(self, samples=tuple(samples)) if self.axes else self

@@ -122,14 +122,16 @@ def _idle(settings: StrafeSettings, context: Context, warnings: list[str]) -> Me
             warnings += [f"Idle: {w}" for w in slots.cycle_warnings(context, [settings.idle])]
     except LissomError as error:
         warnings.append(f"Idle: {error}")
-    return _in_stance(context.body, laps.of(context.body, clip), settings.stance.angle)
+    return _in_stance(
+        context.body, laps.of(context.body, clip, context.still), settings.stance.angle
+    )
 
 
 @lru_cache(maxsize=32)
 def _in_stance(body: Body, lap: Lap, stance: float) -> Member:
     hips = -plane.mean_facing(body, lap.pose, body.hips)
-    if abs(hips) < _BLADED:
+    if abs(hips) < _BLADED and not body.is_on_all_fours:
         lap = replace(lap, pose=redirect.turned(body, lap.pose, stance - hips))
-    elif hips * stance < 0:
+    elif hips * math.copysign(1.0, stance) < -_BLADED:
         lap = replace(lap, pose=mirror.mirrored(body, lap.pose))
     return members.of(body, lap, None)

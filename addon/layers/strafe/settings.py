@@ -81,7 +81,7 @@ class StrafeSettings:
         limits=(0, 1.048),
     )
     fade: float = setting(
-        0.25,
+        0.32,
         "Change from clip to clip over this time",
         unit=Unit.SECONDS,
         limits=(0.05, 2),
@@ -93,6 +93,13 @@ class StrafeSettings:
         unit=Unit.SECONDS,
         limits=(0, 10),
         slider=(0, 1),
+    )
+    turn_rate: float = setting(
+        math.radians(400),
+        "Turn toward the target at most this far in a second",
+        unit=Unit.ANGLE,
+        limits=(0.1, 100),
+        slider=(1, 15),
     )
     gap: float = setting(
         12.0,

@@ -9,7 +9,7 @@ from ...errors import LissomError
 from ...motion import matrices
 from ...motion.arrays import Flags, Floats, length
 from ...motion.blending import course, plane, trees
-from ...motion.blending.course import Course, Drive
+from ...motion.blending.course import Aim, Course, Drive
 from ...motion.blending.plane import Flat
 from ...motion.blending.walker import Walker
 from ...motion.gait.route import Route
@@ -44,9 +44,12 @@ class StrafeSolver(Solver):
         if not self._body.legs:
             raise LissomError("The character has no legs; add them under Character if it should.")
         self._path = settings.travel.track(context)
-        self._target = context.track(settings.aim) if settings.aim else None
-        self._aiming = Aiming(settings.vertical, context)
+        self._aiming, self._target = Aiming(settings.vertical, context), None
         self.warnings = self._aiming.warnings
+        try:
+            self._target = context.track(settings.aim) if settings.aim else None
+        except LissomError as error:
+            self.warnings = [*self.warnings, str(error)]
         require_playable(settings, context)
 
     def start(self, whole: Block) -> Work[Start]:
@@ -98,7 +101,9 @@ class StrafeSolver(Solver):
             assert target
             return plane.from_pairs(matrices.origin(target.at(times)) / space.factors)
 
-        return Course.along(route, None if is_led else drive, aim if target else None)
+        return Course.along(
+            route, None if is_led else drive, Aim(aim, settings.turn_rate) if target else None
+        )
 
     def _walk(self, own: Course, cast: Cast, seconds: float) -> Work[tuple[Walker, Flags]]:
         settings, ensemble, stance = self._settings, cast.ensemble, self._settings.stance.angle

@@ -13,7 +13,7 @@ from . import plane
 from .members import Member
 from .trees import Diagonal
 
-RUNNING = 2.6  # a second; a slower gait is a walk, however little its feet touch
+RUNNING = 2.9  # a second; a slower gait is a walk, however little its feet touch
 
 _ORDINARY = re.compile("walk|jog|run|straf", re.IGNORECASE)
 _NEAR = math.radians(25)
@@ -39,7 +39,7 @@ def is_gait(member: Member) -> bool:
     if member.reading is None:
         return False
     swings, contacts = member.swings, member.contacts
-    is_alike = np.ptp(swings.progress, axis=1).mean() < 0.2 and np.ptp(np.log(contacts)) < 0.6
+    is_alike = np.ptp(swings.progress, axis=1).mean() < 0.2 and np.ptp(np.log(contacts)) < 0.8
     turns = np.ptp(member.reading.middles % 1)
     return bool(is_alike and (len(contacts) != 2 or abs(turns - 0.5) < 0.15))
 
@@ -69,7 +69,7 @@ def heading(
     """The one that best goes that way, at about that speed if one is given."""
 
     def cost(member: Member) -> float:
-        pace = 2.0 * _apart(member, speed) if speed else 0.0
+        pace = _apart(member, speed) if speed else 0.0
         return miss(member, direction) + pace + _oddness(body, member)
 
     return min((one for one in members if miss(one, direction) < near), key=cost, default=None)
@@ -88,6 +88,11 @@ def sets(
         found.append(best)
         left = [member for member in left if member not in best.values()]
     return sorted(found, key=lambda own: np.mean([abs(m.velocity) for m in own.values()]))
+
+
+def fitting(found: Sequence[dict[Diagonal, Member]]) -> float:
+    """How many slots of some sets are filled. A wrong crossing foot counts for half."""
+    return sum(1.0 - 0.5 * crosses_wrongly(m, role) for own in found for role, m in own.items())
 
 
 def idle(body: Body, members: Sequence[Member]) -> Member | None:
@@ -129,5 +134,8 @@ def _oddness(body: Body, member: Member) -> float:
     posed = matrices.origin(skeleton.matrices(member.lap.pose[::4], joints)).mean(axis=0)
     rest, name = skeleton.heads[joints], member.lap.name
     lean = 1.0 - float(unit(posed[1] - posed[0]) @ unit(rest[1] - rest[0]))
-    crouch = abs(float((posed[0] - rest[0]) @ body.up)) / body.size
-    return 2.0 * lean + crouch + 0.2 * (not _ORDINARY.search(name)) + 0.01 * len(name)
+    balls = body.balls(member.lap.pose[::4]) @ body.up, body.upright.balls(skeleton.rest) @ body.up
+    crouch = (
+        abs(float((posed[0] - rest[0]) @ body.up - balls[0].min() + balls[1].min())) / body.size
+    )
+    return 2.0 * lean + crouch + 0.3 * (not _ORDINARY.search(name)) + 0.01 * len(name)

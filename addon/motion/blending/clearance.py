@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import footing
-from ..arrays import TINY, Floats, dot, lerp, smoothstep
+from ..arrays import TINY, Floats, cross, dot, lerp, smoothstep
 from ..body import Body
 from ..feet import Feet
 from ..footing import Stance
@@ -37,7 +37,7 @@ def keep(body: Body, pose: Pose, feet: Feet, lane: Floats, gap: float) -> Feet:
         push = _MOST * np.tanh(pushed[rows] / _MOST) * body.size
         balls[rows] = feet.ball[rows] + (push[:, None] * shares[rows])[..., None] * lane[rows, None]
         part, goals = pose[rows], replace(feet[rows], ball=balls[rows])
-        forward = np.tile(body.forward, (len(rows), 1))
+        forward = cross(body.up, body.hips_right(part))
         footing.plant(body, part, stance, goals, forward, _SOFTNESS)
         pose[rows] = part
     return replace(feet, ball=balls, footprints=feet.footprints + (feet.ball - balls)[:, :, None])

@@ -1,6 +1,7 @@
 """Where a character goes and faces, on the walker's clock. In plan space."""
 
 import cmath
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from .. import filters, matrices, splines
-from ..arrays import TINY, Floats, resample
+from ..arrays import Floats, resample
 from ..gait.route import Route
-from ..gait.space import unwound, yawed
+from ..gait.space import yawed
 from ..springs import Spring
 from . import plane
 from .footfalls import TICK, Moment
@@ -18,6 +19,14 @@ from .plane import Flat
 
 _FELT = Spring.settling(0.14, 0.0)  # a swinging foot cannot follow a sudden change at once
 _FORESIGHT = 0.5  # of the change of velocity that is still to come
+_SPIN_UP = 0.15  # seconds to the fastest turn
+_NEAR = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    places: Callable[[Floats], Flat]  # of the target, at some times
+    fastest: float  # radians a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +56,19 @@ class Course:
     def along(
         route: Route,
         drive: Callable[[Floats], Drive] | None,
-        aim: Callable[[Floats], Flat] | None = None,
+        aim: Aim | None = None,
     ) -> "Course":
-        """`route` has no teleport in it. `aim` gives the place to face."""
+        """`route` has no teleport in it."""
         times = clock(route.times)
         smooth = route.on_clock(0.05)
         base, still = smooth.at(times), np.zeros(len(times), dtype=complex)
         own = drive(times) if drive else Drive(still, still)
         turned = _summed(np.zeros(len(times)) + own.turning)
         if aim:
-            offsets = aim(times) - plane.from_pairs(base.places)
-            heading = _aimed(offsets, own.velocity * own.travels, float(base.heading[0]))
+            offsets = aim.places(times) - plane.from_pairs(base.places)
+            heading = _aimed(
+                offsets, own.velocity * own.travels, float(base.heading[0]), aim.fastest
+            )
             turned = heading - base.heading
         facing = plane.turn(base.heading + turned)
         carried = plane.from_pairs(resample(smooth.velocity, smooth.times, times))
@@ -106,18 +117,30 @@ def eased(times: Floats, velocity: Flat, spring: Spring) -> Flat:
     return plane.from_pairs(spring.chase(times, plane.pairs(velocity), None)[0])
 
 
-def _aimed(offsets: Flat, velocity: Flat, resting: float) -> Floats:
+def _aimed(offsets: Flat, velocity: Flat, resting: float, fastest: float) -> Floats:
     """Each step changes the way to the target, so a sidestep goes round it."""
-    headings, gone, facing = list[float](), 0j, cmath.rect(1.0, resting)
-    for offset, step in zip(offsets.tolist(), (TICK * velocity).tolist(), strict=True):
-        facing = _facing(offset - gone, facing)
-        headings.append(cmath.phase(facing))
-        gone += step * _facing(offset - gone - 0.5 * step * facing, facing)
-    return unwound(np.append(resting, headings))[1:]
+    heading, headings = resting + _way(complex(offsets[0]), resting), list[float]()
+    gone, rate, push = 0j, 0.0, fastest / _SPIN_UP
+    steps = 0.5 * TICK * (velocity + np.roll(velocity, 1)) * (np.arange(len(velocity)) > 0)
+    for offset, step in zip(offsets.tolist(), steps.tolist(), strict=True):
+        way = _way(offset - gone - step * cmath.rect(1.0, heading + 0.5 * rate * TICK), heading)
+        # No faster than it can stop from in time, nor than it can have got going to.
+        most = min(
+            fastest,
+            math.sqrt(2.0 * push * abs(way)),
+            max(math.copysign(1, way) * rate, 0) + push * TICK,
+        )
+        rate = math.copysign(min(abs(way) / TICK, most), way)
+        gone += step * cmath.rect(1.0, heading + 0.5 * rate * TICK)
+        heading += rate * TICK
+        headings.append(heading)
+    return np.array(headings)
 
 
-def _facing(offset: complex, last: complex) -> complex:
-    return offset / (1j * abs(offset)) if abs(offset) > 1e6 * TINY else last
+def _way(offset: complex, heading: float) -> float:
+    """The turn to a target. One that is nearly underfoot is given up, and not spun after."""
+    turn = cmath.phase(offset / cmath.rect(1.0, heading + 0.5 * math.pi))
+    return turn * min(abs(offset) / _NEAR, 1.0) ** 4
 
 
 def _summed(rates: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import contacts, footing, posing, rotations
-from ..arrays import Floats, bracket, lerp, smoothstep, unit
+from ..arrays import Floats, bracket, cross, lerp, smoothstep, unit
 from ..body import Body
 from ..feet import Feet
 from ..markup import Role
@@ -19,10 +19,11 @@ from .plane import Flat
 from .trail import Trail
 from .walker import Traits
 
-_SAME_FLOOR = 0.08  # clips whose feet are this near the rest pose's floor are meant to be on it
+_SAME_FLOOR = (-0.08, 0.025)  # feet this near the rest pose's floor are meant to be on it
 _LEAST_LIFT, _CLEAR_WITHIN = 0.02, 0.008  # a foot is that high once this far from a footprint
 _MOST_TWIST = np.radians([70, 150])  # the steps turn with the travel fully, and not at all
 _HIPS_TWIST = np.radians(30)  # the most of that which the hips take
+_KNEE_LAG = 0.15  # the share of a planted foot's lag that its knee has
 _SOFTNESS = 0.02
 _LETTING_GO = 0.3  # the lift that a share of the swing counts as
 
@@ -46,7 +47,7 @@ class Ensemble:
         ]
         self._is_scaled = np.any([member.is_scaled for member in members], axis=0)
         level, rest = np.median([m.levels for m in self._steps], axis=0), body.soles / body.size
-        self._floor = rest if np.abs(level - rest).max() < _SAME_FLOOR else level
+        self._floor = rest if _SAME_FLOOR[0] < (level - rest).mean() < _SAME_FLOOR[1] else level
 
     @property
     def traits(self) -> Traits:
@@ -64,6 +65,7 @@ class Ensemble:
             np.array([member.contacts for member in members]),
             middles[0] + (np.array(middles) - middles[0] + 0.5) % 1 - 0.5,
             np.array([member.centers for member in members]),
+            np.array([member.facings for member in members]),
             np.array([member.lane for member in members]),
             np.array([member.hips for member in members]),
             body.leading_leg if len(body.legs) == 2 else None,
@@ -80,16 +82,14 @@ class Ensemble:
         `gap` is kept between the shins.
         """
         body, (pose, soles) = self._body, self._mixed(trail, below)
-        uppers = [leg.upper for leg in body.legs]
-        hips = _HIPS_TWIST * np.tanh(trail.twist / _HIPS_TWIST)[:, None] * (len(uppers) == 2)
+        hips = _HIPS_TWIST * np.tanh(trail.twist / _HIPS_TWIST)[:, None] * (len(body.legs) == 2)
         if hips.any():
             posing.bend(body.skeleton, pose, body.joints(Role.SPINE), -hips * body.up)
             posing.bend(body.skeleton, pose, [body.hips], hips * body.up)
-        posing.turn(body.skeleton, pose, uppers, 0.8 * (trail.twists - hips)[..., None] * body.up)
-        feet = self._feet(trail, rotations.multiply(plane.yaw(body, trail.twists), soles))
-
+        feet = self._feet(trail, rotations.multiply(plane.yaw(body, trail.twists), soles.rotation))
+        knees = plane.yaw(body, lerp(trail.twist[:, None], trail.twists, _KNEE_LAG))
         stance = footing.raise_hips(body, pose, -trail.sink * body.size)
-        forward = np.tile(body.forward, (len(pose), 1))
+        forward = cross(body.up, body.hips_right(pose))
         feet, heels = footing.on_tiptoe(stance, feet, body.up, _SOFTNESS)
         # The hips come up again over the swing, since a lift may be quick or hardly any.
         leaving = replace(
@@ -97,6 +97,9 @@ class Ensemble:
         )
         if (drop := footing.drop_to_reach(body, stance, leaving, _SOFTNESS)).any():
             stance = footing.raise_hips(body, pose, -drop)
+        stance = footing.point_legs(
+            body, pose, stance, feet, rotations.rotate(knees, soles.position)
+        )
         footing.plant(body, pose, stance, feet, forward, _SOFTNESS)
         toed = [number for number, leg in enumerate(body.legs) if leg.joints[-1] != leg.tip]
         posing.turn(body.skeleton, pose, [body.legs[n].joints[-1] for n in toed], -heels[:, toed])
@@ -104,7 +107,7 @@ class Ensemble:
             feet = clearance.keep(body, pose, feet, unit(plane.vectors(body, trail.lane)), gap)
         return pose, footing.conceded(body, pose, feet)
 
-    def _mixed(self, trail: Trail, below: Pose) -> tuple[Pose, Floats]:
+    def _mixed(self, trail: Trail, below: Pose) -> tuple[Pose, Pose]:
         """Each leg plays its own contact and swing, so those of all the clips line up."""
         shares, members, pose = Shares.of(trail.weights), self.members, below.copy()
 
@@ -124,7 +127,7 @@ class Ensemble:
         pose[:, self._held] = mixing.of_poses(trail.weights, keys[:, self._held])
         pose.scale[:, ~self._is_scaled] = below.scale[:, ~self._is_scaled]
         soles = [reel.played(shares, own) for reel, own in zip(self._soles, legs, strict=True)]
-        return pose, np.hstack([sole.rotation for sole in soles])
+        return pose, Pose(*map(np.hstack, zip(*(sole.channels for sole in soles), strict=True)))
 
     def _feet(self, trail: Trail, soles: Floats) -> Feet:
         body, swing = self._body, trail.swing

@@ -10,6 +10,9 @@ RESTING = 0.08  # a second: slower than this, a character stands
 _SETTLED = 0.05  # a standing foot that is this near its place lets its turn to step go by
 _TWISTING = 0.25  # what a radian counts for in that
 _LAST_MOMENT = 1.15  # times its reach, where a foot lifts whatever the phase
+_TURNING, _FASTEST_TURN = 0.4, 7.0  # of a swinging foot: a share each tick, and radians a second
+_MOST_LAG = 1.0  # radians; a planted foot pivots past that
+_GRACE = 0.025  # seconds beyond its reach that are not worth a hurry
 _LONGEST_SWING = 1.15  # times the gait's own
 _CORRECTING = 1.0  # a second, by which a foot changes its mind at the last moment
 _SINK_AHEAD = 0.16  # seconds; about what the hips need to come down
@@ -32,6 +35,7 @@ class Part(NamedTuple):
     middle: float  # the phase at which the foot is halfway through its contact
     contact: float  # the share of a lap
     center: complex  # where it is then, if the body stays where it is now
+    facing: float  # the heading that it has then
     usual: float  # how far from there the clips have it land and lift
     reach: float  # and how far it may get
 
@@ -44,11 +48,12 @@ class Foot:
     lap: int  # of the phase, for the present or the next contact
     hold: complex  # the footprint that it is in, or has left
     goal: complex
-    heading: float  # of the character, as the foot came down
+    facing: float  # it turns only while it swings
     stays: bool = False  # it has let its turn to step go by
     beats: list[tuple[float, float]] = field(default_factory=list)  # times and beats
-    holds: list[tuple[complex, float]] = field(default_factory=list)  # places and headings
+    holds: list[complex] = field(default_factory=list)
     goals: list[complex] = field(default_factory=list)  # by tick
+    lags: list[float] = field(default_factory=list)  # by tick: how far it faces from its part
 
     @staticmethod
     def under_way(part: Part, moment: Moment) -> "Foot":
@@ -56,13 +61,11 @@ class Foot:
         stands, lap = abs(moment.velocity) < RESTING, math.floor(0.5 * part.contact - part.middle)
         since, stride = 0.5 * part.contact - part.middle - lap, moment.velocity / part.cadence
         hold = part.center + stride * (part.middle + lap)
-        foot = Foot(
-            0.5 if stands else since / part.contact, lap, hold, hold, moment.heading, stands
-        )
+        foot = Foot(0.5 if stands else since / part.contact, lap, hold, hold, part.facing, stands)
         if since >= part.contact and not stands:
             foot.beat = 1.0 + (since - part.contact) / (1.0 - part.contact)
             foot.lap, foot.goal = lap + 1, hold + stride
-        foot.holds.append((hold, moment.heading))
+        foot.holds.append(hold)
         return foot
 
     @property
@@ -79,13 +82,13 @@ class Foot:
         share = self.swing
         return self.hold + (self.goal - self.hold) * share * share * (3.0 - 2.0 * share)
 
-    def need(self, part: Part, moment: Moment) -> float:
+    def need(self, part: Part) -> float:
         """How far it is from where it would stand."""
-        return abs(self.hold - part.center) + _TWISTING * abs(moment.heading - self.heading)
+        return abs(self.hold - part.center) + _TWISTING * abs(part.facing - self.facing)
 
     def hurry(self, part: Part, moment: Moment, phase: float) -> float:
         """The cadence that lifts a planted foot before the body is out of its reach."""
-        return (self._end(part) - phase) / max(self._time_within(part.reach, part, moment), 1e-3)
+        return (self._end(part) - phase) / (self._time_within(part.reach, part, moment) + _GRACE)
 
     def sinking(self, part: Part, moment: Moment, phase: float) -> float:
         """How much lower than in the clips the hips will soon have to be, for a planted foot."""
@@ -116,8 +119,11 @@ class Foot:
                 break
             left -= due
             self._cross(part, moment, moment.time - TICK * left / gain)
+        lag = self.facing - part.facing
         if not self.is_down:
             self._aim(part, moment, (due - left) / part.cadence)
+            lag -= math.copysign(min(_TURNING * abs(lag), _FASTEST_TURN * TICK), lag)
+        self.facing = part.facing + min(max(lag, -_MOST_LAG), _MOST_LAG)
 
     def _aim(self, part: Part, moment: Moment, seconds: float) -> None:
         """A foot that is about to land is committed, as long as the leg can reach it there."""
@@ -132,12 +138,12 @@ class Foot:
         if self.is_down:
             self.lap += 1
             is_resting = abs(moment.velocity) + abs(moment.wanted) < RESTING
-            self.stays = self.need(part, moment) < _SETTLED and is_resting
+            self.stays = self.need(part) < _SETTLED and is_resting
             if self.stays:
                 return
         else:
-            self.hold, self.heading = self.goal, moment.heading
-            self.holds.append((self.hold, self.heading))
+            self.hold = self.goal
+            self.holds.append(self.hold)
         self.beat = math.floor(self.beat) + 1.0
         self.beats.append((time, self.beat))
 
@@ -145,11 +151,13 @@ class Foot:
         return self.lap + part.middle + (0.5 if self.is_down else -0.5) * part.contact
 
     def _time_within(self, reach: float, part: Part, moment: Moment) -> float:
+        """From the start of the tick that ends at `moment`."""
         speed = abs(moment.velocity)
         if speed < RESTING:
             return math.inf
         offset = (self.hold - part.center) * speed / moment.velocity
-        return max(offset.real + math.sqrt(max(reach**2 - offset.imag**2, 0.0)), 0.0) / speed
+        room = offset.real + math.sqrt(max(reach**2 - 0.5 * offset.imag**2, 0.0))
+        return max(room / speed + TICK, 0.0)
 
 
 def _within(offset: complex, most: float) -> complex:

@@ -1,11 +1,11 @@
 """A clip that is ready to be blended in step with others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .. import posing
+from .. import footing, posing
 from ..arrays import TINY, Flags, Floats, smoothstep
 from ..body import Body
 from ..pose import Pose
@@ -39,10 +39,11 @@ class Member:
     contacts: Floats
     centers: Flat  # of the ball, halfway through a contact
     levels: Floats  # its height then
+    facings: Floats  # the mean heading of the foot
     swings: Swings
     lane: complex  # the way from the right foot to the left as they pass; 0 if they never do
     hips: complex  # the way from the right one to the left
-    soles: Pose  # the feet at the lap's samples, in armature space
+    soles: Pose  # the feet's orientations at the lap's samples, with the knees' hinges as positions
     posed: frozenset[int]  # the joints that it moves from rest
 
     @cached_property
@@ -74,14 +75,18 @@ def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False)
     if mirrored:
         lap, reading = lap.mirrored(body), reading and reading.mirrored(body)
     soles = Pose.from_matrices(body.skeleton.matrices(lap.pose, [leg.tip for leg in body.legs]))
+    soles = replace(soles, position=footing.hinges(body, lap.pose))
     posed, count = frozenset(posing.posed_joints(body, lap.pose)), len(body.legs)
     hips = -complex(plane.turn(plane.mean_facing(body, lap.pose, body.hips)))
+    facings = np.array([plane.mean_facing(body, lap.pose, leg.tip) for leg in body.legs])
     if reading is None:
         balls, along = body.balls(lap.pose).mean(axis=0), np.tile(SWING[:, None], count)
         swings = Swings(smoothstep(along), 0j * along, _STANDING_LIFT * np.sin(np.pi * along))
         centers, levels = plane.places(body, balls), plane.heights(body, balls)
         contacts, lane = np.full(count, _STANDING_CONTACT), _lane(body, centers[None], 0j)
-        return Member(lap, None, contacts, centers, levels, swings, lane, hips, soles, posed)
+        return Member(
+            lap, None, contacts, centers, levels, facings, swings, lane, hips, soles, posed
+        )
 
     contacts, lands = np.array(reading.contacts), np.array(reading.lands)
     shares = np.vstack([lands + SWING[:, None] * contacts, lands + contacts])
@@ -93,7 +98,9 @@ def of(body: Body, lap: Lap, reading: Reading | None, *, mirrored: bool = False)
     swings = _swings(path, plane.heights(body, up), stride)
     centers, levels = plane.places(body, down).mean(axis=0), plane.heights(body, down).mean(axis=0)
     lane = _lane(body, plane.places(body, body.balls(lap.at(SWING))), reading.velocity)
-    return Member(lap, reading, contacts, centers, levels, swings, lane, hips, soles, posed)
+    return Member(
+        lap, reading, contacts, centers, levels, facings, swings, lane, hips, soles, posed
+    )
 
 
 def _swings(path: Flat, heights: Floats, stride: complex) -> Swings:

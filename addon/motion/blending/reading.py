@@ -18,6 +18,7 @@ SHORTEST, LONGEST = 0.05, 0.9  # contacts, as shares of the lap
 _SHARES = np.arange(240) / 240
 _LEAST_LIFT = 0.02
 _LEAST_SPEED = 0.15  # a second
+_MOST_STANCE = 2.5  # no foot stays down over more ground than this, so it was not one step
 _FLAT = 0.008  # above its usual height in a contact, a foot is still coming down
 _LEAST_CONTACT, _LONGEST_STANCE = 0.14, 0.7  # a share of the lap, unless that covers more ground
 
@@ -70,7 +71,7 @@ def of(body: Body, lap: Lap) -> Reading | None:
     gone = sum(_at(own, start) - _at(own, end) for own, start, end in inner)
     velocity = complex(gone / max(0.7 * contacts.sum() * lap.period, TINY))
     velocity = lap.travel if abs(lap.travel) > 0.5 * abs(velocity) else velocity
-    if abs(velocity) < _LEAST_SPEED:
+    if not _LEAST_SPEED < abs(velocity) < _MOST_STANCE / max(contacts.max() * lap.period, TINY):
         return None
     least = min(_LEAST_CONTACT, _LONGEST_STANCE / (abs(velocity) * lap.period))
     held = np.clip(contacts, max(least, SHORTEST), LONGEST)

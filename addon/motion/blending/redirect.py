@@ -1,4 +1,4 @@
-"""Makes a cycle for another direction: turns the hips, twists the spine back, warps the stride."""
+"""Turns a biped's cycle another way: turns the hips, twists the spine back, warps the stride."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import footing, posing
-from ..arrays import Floats, lerp, smoothstep
+from ..arrays import Floats, cross, lerp, smoothstep
 from ..body import Body
 from ..footing import Stance
 from ..markup import Role
@@ -17,14 +17,14 @@ from .members import SWING, Member
 from .plane import Flat
 
 # Of the angle between the source's travel and the one wanted, both against the hips:
-_HIPS, _LEGS = 0.22, 0.42  # the shares that hips and legs turn. The feet step across the rest.
+_HIPS, _LEGS = 0.18, 0.42  # the shares that hips and legs turn. The feet step across the rest.
 _SIDE_STRIDE, _BACK_STRIDE = 0.82, 0.88
 _SIDE_LIFT, _BACK_LIFT = 0.65, 0.7
-_LANES = (0.115, 0.22)  # from the middle to each foot's track, in a crossover
+_LANES = (0.115, 0.28)  # from the middle to each foot's track, in a crossover
 _STEADYING = 0.7  # of the chest's swing about the aim
 _STRAIGHTEST = 0.03
 _MOST_DROP = 0.2
-GAP = 0.13  # between the shins
+_GAP = 0.13  # between the shins
 
 
 @dataclass(frozen=True)
@@ -96,11 +96,14 @@ def cycle(body: Body, source: Source, wish: Wish, speed: float, fps: float) -> P
 
     drop = footing.drop_to_reach(body, stance, feet, _STRAIGHTEST)[(swing == 0).any(axis=1)]
     drop = np.full(len(pose), min(float(drop.max(initial=0.0)), _MOST_DROP * body.size))
-    forward = np.tile(body.forward, (len(pose), 1))
-    footing.plant(body, pose, footing.raise_hips(body, pose, -drop), feet, forward, 0.01)
-    if len(body.legs) == 2 and member.lane:
+    forward = cross(body.up, body.hips_right(pose))
+    stance, hinges = footing.raise_hips(body, pose, -drop), footing.hinges(body, pose)
+    footing.plant(
+        body, pose, footing.point_legs(body, pose, stance, feet, hinges), feet, forward, 0.01
+    )
+    if member.lane:
         lane = np.full(len(pose), plane.toward(wish.stance + wish.lane - 0.5 * math.pi))
-        clearance.keep(body, pose, feet, plane.vectors(body, lane) / body.size, GAP)
+        clearance.keep(body, pose, feet, plane.vectors(body, lane) / body.size, _GAP)
     return pose
 
 
@@ -108,8 +111,6 @@ def turned(body: Body, pose: Pose, hips: float, *, steadying: float = 0.0) -> Po
     """A loop with its hips and legs turned to the right, and its chest and head on the aim."""
     skeleton, nowhere = body.skeleton, np.zeros(len(pose), dtype=complex)
     pose = laps.carried(body, pose, plane.motion(body, nowhere, np.full(len(pose), -hips)))
-    if body.is_on_all_fours:
-        return pose
     for chain in (body.joints(Role.SPINE), body.neck):
         if chain:
             mean = plane.mean_facing(body, pose, chain[-1])
@@ -124,8 +125,6 @@ def _centers(
     """Each foot keeps its side of the travel, and stays toward its own hip."""
     middle, way = member.centers.mean(), stride / abs(stride)
     own = (member.centers - middle) * abs(member.velocity) / member.velocity
-    if len(body.legs) != 2:
-        return member.centers * feet
     sockets = plane.places(body, stance.hips).mean(axis=0)
     along = ((sockets - sockets.mean()) / way).real
     track = np.sign(own.imag) * np.clip(np.abs(own.imag), *_LANES)

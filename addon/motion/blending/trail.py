@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, resample, smoothstep
+from ..arrays import Floats, resample
 from . import mixing, plane
 from .footfalls import Foot
 from .plane import Flat
@@ -28,13 +28,13 @@ class Trail:
     apart: Floats  # seconds to the nearest moment at which the foot is down
     holds: Flat
     goals: Flat
-    twists: Floats  # of each leg, which a planted foot holds back as the character turns
+    twists: Floats  # of each leg, which a planted foot holds back
 
     @staticmethod
     def of(walker: Walker, times: Floats, places: Flat, heading: Floats) -> "Trail":
         ticks, phases, strides = np.array(walker.ticks).T
         mixes = resample(np.array(walker.mixes), ticks, times)
-        by_leg = zip(*(_leg(foot, ticks, times, heading) for foot in walker.feet), strict=True)
+        by_leg = zip(*(_leg(foot, ticks, times) for foot in walker.feet), strict=True)
         beats, apart, holds, goals, twists = map(np.column_stack, by_leg)
         back = plane.turn(-heading)[:, None]
         return Trail(
@@ -68,11 +68,11 @@ class Trail:
         return [getattr(self, field.name) for field in fields(self)]
 
 
-def _leg(foot: Foot, ticks: Floats, times: Floats, heading: Floats) -> tuple[Any, ...]:
+def _leg(foot: Foot, ticks: Floats, times: Floats) -> tuple[Any, ...]:
     moments, counts = np.array(foot.beats).T
     beats = np.interp(times, moments, counts)
     swing, step = np.maximum(beats % 2 - 1.0, 0.0), (beats // 2).astype(int)
-    holds, headings = (np.array(part)[step] for part in zip(*foot.holds, strict=True))
+    holds = np.array(foot.holds)[step]
     goals = np.where(swing > 0, np.interp(times, ticks, foot.goals), holds)
     lifts, lands = (
         np.interp(2.0 * step + part, np.maximum.accumulate(counts), moments) for part in (1.0, 2.0)
@@ -80,4 +80,4 @@ def _leg(foot: Foot, ticks: Floats, times: Floats, heading: Floats) -> tuple[Any
     # The last swing may not end within the range.
     lands = np.where(2 * step + 2 > counts[-1], np.inf, lands)
     apart = np.minimum(times - lifts, lands - times) * (swing > 0)
-    return beats, apart, holds, goals, (headings - heading) * (1.0 - smoothstep(swing, 0.0, 0.8))
+    return beats, apart, holds, goals, np.interp(times, ticks, foot.lags)

@@ -23,6 +23,7 @@ _MOST_HURRY = 1.8  # times the cadence, to get a foot off the ground that is bei
 _LEAST_STANCE = 0.45  # the ground that any planted foot may cover
 _LEAST_REACH = 0.42
 _ASTRAY = 0.22  # how far from its place a standing foot gets before it steps again
+_IN_LINE = 0.85  # the sine of the angle between the lane and the travel, below which they are
 _STEERING = 6.0  # a second, at most, of a goal that is too near the other foot
 _CROSSED_GAP = 1.9  # times the gap between the shins, between the footprints of crossed legs
 
@@ -36,6 +37,7 @@ class Traits:
     contacts: Floats
     middles: Floats  # the phase at which a foot is halfway through its contact
     centers: Flat
+    facings: Floats
     lanes: Flat  # see `Member`
     hips: Flat  # the way from the right one to the left
     left: int | None  # which leg that is, for a biped
@@ -49,12 +51,13 @@ class Walker:
         # From a mix, its rate of change and a wish, to the next mix and its rate.
         self._fading = np.column_stack([fading, offset - fading[:, 0]])
         usual = 0.5 * traits.stride[:, None] * traits.contacts
-        by_leg = (traits.middles, traits.contacts, traits.centers.real, traits.centers.imag, usual)
+        by_leg = (traits.middles, traits.contacts, traits.centers.real, traits.centers.imag)
+        by_leg += (traits.facings, usual)
         ways = (plane.pairs(traits.lanes), plane.pairs(traits.hips))
         by_clip = (traits.cadence, traits.stride, *ways, np.dstack(by_leg).reshape(len(usual), -1))
         self._traits, self._left, self._gap = np.column_stack(by_clip), traits.left, gap
         self._cadence: float | None = None
-        self._sinking = 0.0
+        self._sinking, self._bias = 0.0, 0j
         self.urge = 0.0  # from 0 to 1, to get on with the present step
         self.hips = 0j  # on the ground, the way from the right one to the left
         self.feet: list[Foot] = []
@@ -91,12 +94,14 @@ class Walker:
             self.feet, phase = [Foot.under_way(part, moment) for part in parts], 0.0
         facing = cmath.rect(1.0, moment.heading)
         self.hips = hips * facing
+        lane = self._sided(lane, moment.wanted / facing)
         if self._left is not None and self._gap:
-            self._keep_apart(self._left, parts, lane * facing)
+            self._keep_apart(self._left, parts, lane * facing, abs(float(mix[TWIST])))
         self.mixes.append(mix)
         self.ticks.append((moment.time, phase, abs(moment.velocity) / parts[0].cadence))
         self.lanes.append(lane)
-        for foot in self.feet:
+        for foot, part in zip(self.feet, parts, strict=True):
+            foot.lags.append(foot.facing - part.facing)
             foot.beats.append((moment.time, foot.beat))
             foot.goals.append(foot.goal)
 
@@ -110,17 +115,20 @@ class Walker:
 
     def _gait(self, moment: Moment, mix: Floats) -> tuple[list[Part], float, complex, complex]:
         """Each leg's part; and the clips' own stride, their lane, and their hips."""
-        twist, _, cadence, stride, *rest = mix[: 2 + self._traits.shape[1]].tolist()
-        speed, twist = abs(moment.velocity), cmath.rect(1.0, twist)
+        turned, _, cadence, stride, *rest = mix[: 2 + self._traits.shape[1]].tolist()
+        speed, twist = abs(moment.velocity), cmath.rect(1.0, turned)
         haste = (speed + 0.3) / (stride * cadence + 0.3)  # still 1 where both are zero
         cadence = self._cadence or cadence * haste ** (_SLOWER if haste < 1 else _FASTER)
         facing, parts = twist * cmath.rect(1.0, moment.heading), list[Part]()
-        for first in range(4, len(rest), 5):
-            middle, contact, right, ahead, usual = rest[first : first + 5]
+        for first in range(4, len(rest), 6):
+            middle, contact, right, ahead, own, usual = rest[first : first + 6]
             # No foot stays down over more ground than in the clips, which its leg can reach.
             contact = min(contact, max(2.0 * usual, _LEAST_STANCE) * cadence / (speed or 1e-9))
             center, reach = moment.place + complex(right, ahead) * facing, 1.1 * usual + 0.04
-            parts.append(Part(cadence, middle, contact, center, usual, max(reach, _LEAST_REACH)))
+            own += moment.heading + turned
+            parts.append(
+                Part(cadence, middle, contact, center, own, usual, max(reach, _LEAST_REACH))
+            )
         lane, hips = complex(rest[0], rest[1]), complex(rest[2], rest[3])
         # Where the clips disagree, the feet keep the sides that their hips have.
         lane = lane * twist + hips * (1.0 - abs(lane)) ** 2
@@ -129,7 +137,7 @@ class Walker:
     def _step(self, moment: Moment, parts: list[Part], *, may_skip: bool) -> float:
         phase, pairs = self.ticks[-1][1], list(zip(self.feet, parts, strict=True))
         if self.is_standing:
-            is_content = all(foot.need(part, moment) < _ASTRAY for foot, part in pairs)
+            is_content = all(foot.need(part) < _ASTRAY for foot, part in pairs)
             if is_content and abs(moment.wanted) < RESTING:
                 self._sinking = 0.0
                 return phase
@@ -145,8 +153,20 @@ class Walker:
             foot.move(part, moment, phase, gain)
         return phase + gain
 
-    def _keep_apart(self, left: int, parts: list[Part], lane: complex) -> None:
+    def _sided(self, lane: complex, wanted: complex) -> complex:
+        """Clips that cross different feet in front blend to feet that step in one line. Then each
+        keeps the side of the travel that it had.
+        """
+        across = 1j * wanted / max(abs(wanted), 1.0)
+        share = (lane * across.conjugate()).real
+        side = math.copysign(1.0, share + 0.3 * (self._bias * across.conjugate()).real + 1e-3)
+        bias = across * side * max(1.0 - abs(share) / _IN_LINE, 0.0)
+        self._bias += (bias - self._bias) * (0.3 if self.ticks else 1.0)
+        return (lane + 3.0 * self._bias) / (abs(lane + 3.0 * self._bias) or 1.0)
+
+    def _keep_apart(self, left: int, parts: list[Part], lane: complex, twist: float) -> None:
         """A foot lands on its own side of the other, and well so if it crosses over."""
+        crossed = _CROSSED_GAP * self._gap * (1.0 + min(twist, 0.6))
         usual = ((parts[left].center - parts[1 - left].center) / (lane or 1.0)).real
         for own, side in ((left, 1.0), (1 - left, -1.0)):
             foot, other = self.feet[own], self.feet[1 - own]
@@ -155,7 +175,7 @@ class Walker:
             apart = side * (foot.goal - other.hold)
             spread = (apart * self.hips.conjugate()).real
             crossing = min(max(1.0 - spread / self._gap, 0.0), 1.0)
-            wanted = 0.8 * usual + crossing * max(_CROSSED_GAP * self._gap - 0.8 * usual, 0.0)
+            wanted = 0.8 * usual + crossing * max(crossed - 0.8 * usual, 0.0)
             wanted -= 2.0 * max(spread - 2.0 * self._gap, 0.0)
             short = wanted - (apart * lane.conjugate()).real
             foot.goal += side * lane * min(max(short, 0.0), _STEERING * TICK)
@@ -166,9 +186,7 @@ def _set_off(
 ) -> float:
     """The phase that lifts the foot nearest the travel at once, if nothing shows the phase yet."""
     way = moment.wanted.conjugate() / max(abs(moment.wanted), RESTING)
-    _, first = max(
-        pairs, key=lambda pair: pair[0].need(pair[1], moment) + (pair[1].center * way).real
-    )
+    _, first = max(pairs, key=lambda pair: pair[0].need(pair[1]) + (pair[1].center * way).real)
     phase += (first.middle + 0.5 * first.contact - 0.02 - phase) % 1 * may_skip
     for foot, part in pairs:
         foot.lap, foot.stays = math.ceil(phase - part.middle - 0.5 * part.contact), False

@@ -49,8 +49,8 @@ def polar(samples: Floats, at: Floats) -> Floats:
         apart = (samples[:, 0] - samples[own, 0] + np.pi) % (2 * np.pi) - np.pi
         gap = np.abs(apart) * (speeds > 0) * (speeds[own] > 0)
         gone = ((at[:, :1] - samples[own, 0]) * np.copysign(1.0, apart)) % (2 * np.pi)
-        # Past the other sample it comes back the long way round, so that nothing jumps.
-        gone = np.minimum(gone, gap * (2 * np.pi - gone) / (2 * np.pi - gap))
+        # Past the opposite direction it comes back the long way round, so that nothing jumps.
+        gone = np.minimum(gone, gap * (2 * np.pi - gone) / np.pi)
         scales = np.column_stack(
             [np.maximum(0.5 * (speeds + speeds[own]), TINY), np.tile(extent, (len(speeds), 1))]
         )
