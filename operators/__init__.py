@@ -1,31 +1,8 @@
 """Buttons. Each checks its context, calls into `addon`, and reports."""
 
-from . import (
-    blending,
-    character,
-    curves,
-    layers,
-    lists,
-    locomotion,
-    output,
-    presets,
-    springs,
-    timing,
-)
+from importlib import import_module
 
-CLASSES = tuple(
-    cls
-    for module in (
-        blending,
-        character,
-        curves,
-        layers,
-        lists,
-        locomotion,
-        output,
-        presets,
-        springs,
-        timing,
-    )
-    for cls in module.CLASSES
-)
+_MODULES = ("character", "layers", "lists", "curves", "presets", "timing", "output")
+_MODULES += ("springs", "locomotion", "strafing", "blending", "chart")
+
+CLASSES = tuple(cls for name in _MODULES for cls in import_module(f".{name}", __package__).CLASSES)

@@ -68,6 +68,17 @@ class LayerOperator(CharacterOperator):
         return super().obstacle(obj) or ("" if stack.active(obj) else "Add a layer first.")
 
 
+def active_layer(obj: Character) -> Any:
+    return obj.lissom.layers[obj.lissom.layers_index]
+
+
+def lacks_layer(obj: Character, *kinds: str) -> str:
+    """The obstacle, unless the active layer is of one of those kinds."""
+    if characters.is_character(obj) and getattr(stack.active(obj), "kind", "") in kinds:
+        return ""
+    return f"Select a {' or '.join(kind.replace('_', ' ').title() for kind in kinds)} layer."
+
+
 class LongOperator(CharacterOperator):
     """Shows progress and stops on Esc. `work` must change nothing before its last step."""
 

@@ -35,6 +35,7 @@ def pytest_configure(config):
     settings.load_profile("quick")
     profile = config.stash[PROFILE] = Path(tempfile.mkdtemp(prefix="lissom-profile-"))
     os.environ["BLENDER_USER_RESOURCES"] = str(profile)
+    os.environ.setdefault("LISSOM_TEST_SCRATCH", str(profile))  # parallel workers inherit it
     import bpy
 
     repository = profile / "checkout"

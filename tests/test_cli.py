@@ -42,7 +42,7 @@ REFUSALS = {
     "apply damaged.bvh --preset heavy_land": "'damaged.bvh' cannot be read",
     "bake damaged.blend": "'damaged.blend' cannot be read",
     "apply run.blend --preset heavy_land --clip Walk": "no clip 'Walk'; the clips are 'Run'",
-    "apply run.blend --preset nope": "no preset 'nope'; the presets are 'aim_settle', ",
+    "apply run.blend --preset nope": "no preset 'nope'; the presets are 'aim_grid', ",
     "apply run.blend --preset damaged.json": "line 1 is not valid JSON",
     "apply run.blend --preset heavy_land --at nan": "must be zero or more seconds",
     "apply run.blend --preset heavy_land --at 1e9": "limit",

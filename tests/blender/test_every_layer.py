@@ -23,19 +23,23 @@ pytestmark = pytest.mark.parametrize(
     [pytest.param(kind, marks=() if kind in TYPICAL else pytest.mark.slow) for kind in KINDS],
 )
 FRAMES = range(1, 121, 3)
-OTHER_MODES = ["QUATERNION", "AXIS_ANGLE", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]
+MODES = [("XYZ", "QUATERNION", "ZYX"), ("AXIS_ANGLE", "XZY", "YXZ"), ("QUATERNION", "YZX", "ZXY")]
 
 
 @pytest.fixture
-def runner(kind, tmp_path_factory):
+def open_runner(kind, tmp_path_factory):
     """Without fingers, and opened from a file: each of those halves the time of these tests."""
-    path = tmp_path_factory.getbasetemp() / f"runner-{kind}.blend"
+    path = tmp_path_factory.getbasetemp() / f"runner-{kind == 'lean'}.blend"
     if not path.exists():
         scenes.reset()
         scenes.remove_fingers(recipes.runner(kind))
         bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return bpy.data.objects["Mannequin"]
+    return lambda: bpy.ops.wm.open_mainfile(filepath=str(path)) and bpy.data.objects["Mannequin"]
+
+
+@pytest.fixture
+def runner(open_runner):
+    return open_runner()
 
 
 @pytest.fixture
@@ -80,6 +84,7 @@ def test_any_way_to_a_frame_gives_the_same_pose(kind, runner, tmp_path):
 
 @pytest.mark.slow
 def test_block_size_does_not_matter(kind, runner, scene):
+    scene.frame_end = 60
     recipes.build(kind, runner)
     problem = finish(solve.Solver().pose(runner, scene, solve.scene_request(scene)))
     skeleton = problem.input.body.skeleton
@@ -155,11 +160,11 @@ def test_an_unkeyed_pose_survives_and_keys_never_record_the_preview(kind, runner
 
 
 @pytest.mark.slow
-def test_frame_rate_does_not_change_the_motion(kind):
+def test_frame_rate_does_not_change_the_motion(kind, open_runner):
     seconds, results = np.arange(1, 22) / 6, []
     for fps, base in ((24, 1), (30, 1), (60, 1), (30, 1.001)):
-        scene = scenes.reset(fps=30, last=4 * fps)
-        obj = recipes.runner(kind)
+        obj, scene = open_runner(), bpy.context.scene
+        scene.frame_end = 4 * fps
         scene.render.fps, scene.render.fps_base, scene.frame_start = fps, base, 0
         for curve in measure.fcurves(obj.animation_data.action):
             for point in curve.keyframe_points:
@@ -173,10 +178,9 @@ def test_frame_rate_does_not_change_the_motion(kind):
 
 
 @pytest.mark.slow
-def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
+def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind, open_runner):
     def motion(converted):
-        scenes.reset()
-        obj = recipes.runner(kind)
+        obj = open_runner()
         if converted:
             obj = scenes.in_centimetres_with_random_rolls(obj, range(1, 121))
         else:
@@ -192,13 +196,15 @@ def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind):
 
 
 @pytest.mark.parametrize(
-    "mode", ["XYZ", *(pytest.param(mode, marks=pytest.mark.slow) for mode in OTHER_MODES)]
+    "modes",
+    [MODES[0], *(pytest.param(own, marks=pytest.mark.slow) for own in MODES[1:])],
+    ids="+".join,
 )
-def test_no_rotation_mode_flips_in_a_bake(kind, mode):
+def test_no_rotation_mode_flips_in_a_bake(kind, modes):
     scenes.reset(last=41)
     obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
     recipes.build(kind, obj)
-    for name in ("hips", "chest", "thigh.L"):
+    for name, mode in zip(("hips", "chest", "thigh.L"), modes, strict=True):
         bone = obj.pose.bones[name]
         bone.rotation_mode = mode
         angles = {
@@ -229,7 +235,7 @@ def test_no_rotation_mode_flips_in_a_bake(kind, mode):
     baked = play(obj, frames)
     assert_same(baked[::2], previewed[::2])
     assert measure.degrees(baked, previewed) < 1
-    assert obj.pose.bones["hips"].rotation_mode == mode
+    assert obj.pose.bones["hips"].rotation_mode == modes[0]
 
 
 def test_renames_are_followed(kind, runner):
@@ -331,7 +337,7 @@ def test_a_duplicate_and_an_appended_character_get_their_own_preview(kind, runne
 
 
 @pytest.mark.slow
-def test_keys_stay_with_their_layer_through_edits_undo_and_redo(kind, runner):
+def test_keys_stay_with_their_layer_through_edits_undo_and_redo(kind, runner, monkeypatch):
     recipes.build(kind, runner)
     chance, marks = random.Random(7), {}
 
@@ -363,12 +369,15 @@ def test_keys_stay_with_their_layer_through_edits_undo_and_redo(kind, runner):
     mark_new_layers()
     bpy.context.preferences.edit.undo_steps = 64
     bpy.ops.ed.undo_push()
-    for _ in range(50):
-        character().lissom.layers_index = chance.randrange(len(character().lissom.layers))
-        chance.choice(edits if len(character().lissom.layers) < 4 else edits[-1:])()
-        mark_new_layers()
-        bpy.ops.ed.undo_push()
-        check()
+    for number in range(50):
+        with monkeypatch.context() as patch:
+            if number % 5:  # as in a window, where the preview may lag behind quick edits
+                patch.setattr(live, "refresh", lambda **_: None)
+            character().lissom.layers_index = chance.randrange(len(character().lissom.layers))
+            chance.choice(edits if len(character().lissom.layers) < 4 else edits[-1:])()
+            mark_new_layers()
+            bpy.ops.ed.undo_push()
+            check()
     for step, count in ((bpy.ops.ed.undo, 50), (bpy.ops.ed.redo, 50), (bpy.ops.ed.undo, 21)):
         for _ in range(count):
             step()

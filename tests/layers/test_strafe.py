@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from lissom.addon.blender import lines, problems
+from lissom.addon.blender import lines, problems, versions
 from support import measure, scenes, strafing, walking
 from support.strafing import JOG, WALK, Gait, apart, steer
 
@@ -47,6 +47,19 @@ def test_every_direction_holds_its_feet_heading_speed_and_aim(strafer, speed, st
         gait.assert_goes(direction, speed)
         assert gait.contact > 0.27
         assert gait.shins > 7
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_at_its_own_velocity_a_clip_plays_as_it_is(strafer, number):
+    action = strafer.lissom.layers[0].strafe.sets[number].slots[2].action
+    found, count = strafing.readout(strafer).footwork[action.name], round(action.frame_range[1])
+    strafer.lissom.layers[0].strafe.travel.mode = "IN_PLACE"
+    steer(strafer, count, direction=135, speed=found.speed)
+    blended = measure.play(strafer, range(1, count, 2))
+    strafer.lissom.live = False
+    versions.assign(strafer, action)
+    own = measure.play(strafer, np.arange(1, count, 0.1))
+    assert max(min(measure.centimetres(pose, other) for other in own) for pose in blended) < 2
 
 
 def test_in_place_the_feet_keep_to_the_moving_ground(strafer):

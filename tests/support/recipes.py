@@ -5,6 +5,12 @@ import math
 import bpy
 
 import lissom
+from lissom.addon.blender import poses, repertoire
+from lissom.addon.layers.strafe.settings import Stance
+from lissom.addon.motion.blending import redirect
+from lissom.addon.motion.blending.redirect import Source, Wish
+from lissom.addon.motion.blending.trees import Diagonal
+from lissom.addon.work import finish
 
 from . import measure, scenes
 
@@ -135,11 +141,27 @@ def ledge(obj):
     return lissom.add_layer(obj, "ledge")
 
 
+def diagonals(obj):
+    """The same six clips for any rig and frame rate, which Generate Six would round them to."""
+    names = [f"Jog {role.value}" for role in Diagonal]
+    if names[0] not in bpy.data.actions:
+        own, stance = finish(repertoire.of(obj, [])), Stance.RIGHT.angle
+        body, members = own.given.body, own.sources(running=True)
+        for role, name in zip(Diagonal, names, strict=True):
+            wish, speed = Wish(stance, role.direction(stance), role.is_back), 4.0
+            pose = redirect.cycle(body, Source.best(body, members, wish, speed), wish, speed, 30)
+            for curve in measure.fcurves(poses.write_clip(obj, own.given, pose, name)):
+                for point in curve.keyframe_points if frame(1) != 30 else ():
+                    point.co.x = frame((point.co.x - 1) / 30)
+    return [bpy.data.actions[name] for name in names]
+
+
 def strafe(obj):
     layer = lissom.add_layer(obj, "strafe")
     settings = layer.strafe
     settings.sets.remove(0)
-    lissom.generate_six(obj, layer)
+    for slot, action in zip(settings.sets[0].slots, diagonals(obj), strict=True):
+        slot.action = action
     settings.aim = target((9, -6, 2.5))
     return layer
 

@@ -1,7 +1,9 @@
 """Scenes for tests to start from."""
 
 import math
+import os
 import random
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -132,7 +134,16 @@ def ground_from_profile(profile, name="Ground"):
 
 
 def open_data(name, clip=None):
-    return open_file(data.path(name), clip)
+    """Importing takes seconds, so each file is imported once in a run and then kept as a .blend."""
+    kept = Path(os.environ["LISSOM_TEST_SCRATCH"]) / f"{Path(name).name}.blend"
+    if not kept.exists():
+        open_file(data.path(name))
+        for action in (action for action in bpy.data.actions if not action.users):
+            action.use_fake_user = True
+        draft = kept.with_stem(str(os.getpid()))
+        bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True)
+        draft.replace(kept)
+    return open_file(kept, clip)
 
 
 def open_file(path, clip=None):
@@ -178,7 +189,8 @@ def key_every_frame(source, target, frames, offsets=None):
 
 def in_centimetres_with_random_rolls(source, frames):
     """The same character and motion as an FBX import might have them. The source is removed."""
-    obj, chance = standing("Converted"), random.Random(3)
+    bones = [bone for bone in anatomy.BONES if bone.name in source.data.bones]
+    obj, chance = standing("Converted", bones), random.Random(3)
     obj.matrix_world = world = Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
     obj.data.transform(world.inverted())
     with editing(obj) as bones:

@@ -48,7 +48,10 @@ def _shortfall(body: Body, stance: Stance, lane: Floats, gap: float) -> Floats:
     left, right = shins[:, body.leading_leg], shins[:, 1 - body.leading_leg]
     apart = left[:, :, None] - right[:, None]
     across = dot(apart, lane[:, None, None])
-    # A parabola round the sphere: a leg on the wrong side is brought over as it comes near.
-    short = gap - across - (dot(apart, apart) - across**2) / (3.0 * gap + TINY)
+    # A parabola round the sphere: a leg on the wrong side is brought over as it comes near. It is
+    # wide along the ground, where a foot goes by in a frame or two.
+    above = (apart @ body.up) ** 2
+    beside = dot(apart, apart) - across**2 - above
+    short = gap - across - (above / 3.0 + beside / 16.0) / (gap + TINY)
     worst = np.maximum(short.max(axis=(1, 2)), 0.0)
-    return 1.5 * worst * smoothstep(worst, 0.0, 0.15 * gap)  # a shin moves less than its foot
+    return 1.2 * worst * smoothstep(worst, 0.0, 0.2 * gap)  # a shin moves less than its foot

@@ -15,7 +15,7 @@ _MOST_LAG = 1.0  # radians; a planted foot pivots past that
 _GRACE = 0.025  # seconds beyond its reach that are not worth a hurry
 _LONGEST_SWING = 1.15  # times the gait's own
 _CORRECTING = 1.0  # a second, by which a foot changes its mind at the last moment
-_SINK_AHEAD = 0.16  # seconds; about what the hips need to come down
+_SINK_AHEAD = 0.2  # seconds; about what the hips need to come down
 
 
 class Moment(NamedTuple):
@@ -49,6 +49,7 @@ class Foot:
     hold: complex  # the footprint that it is in, or has left
     goal: complex
     facing: float  # it turns only while it swings
+    aside: complex = 0j  # the part of its goal that keeps it clear of another foot
     stays: bool = False  # it has let its turn to step go by
     beats: list[tuple[float, float]] = field(default_factory=list)  # times and beats
     holds: list[complex] = field(default_factory=list)
@@ -61,7 +62,9 @@ class Foot:
         stands, lap = abs(moment.velocity) < RESTING, math.floor(0.5 * part.contact - part.middle)
         since, stride = 0.5 * part.contact - part.middle - lap, moment.velocity / part.cadence
         hold = part.center + stride * (part.middle + lap)
-        foot = Foot(0.5 if stands else since / part.contact, lap, hold, hold, part.facing, stands)
+        foot = Foot(
+            0.5 if stands else since / part.contact, lap, hold, hold, part.facing, stays=stands
+        )
         if since >= part.contact and not stands:
             foot.beat = 1.0 + (since - part.contact) / (1.0 - part.contact)
             foot.lap, foot.goal = lap + 1, hold + stride
@@ -92,7 +95,7 @@ class Foot:
 
     def sinking(self, part: Part, moment: Moment, phase: float) -> float:
         """How much lower than in the clips the hips will soon have to be, for a planted foot."""
-        ahead = min(max(self._end(part) - phase, 0.0) / part.cadence, _SINK_AHEAD)
+        ahead = min(max(self._end(part) - phase, 0.0) / part.cadence, _SINK_AHEAD) - TICK
         away = min(
             abs(self.hold - part.center - moment.velocity * ahead), _LAST_MOMENT * part.reach
         )
@@ -125,10 +128,15 @@ class Foot:
             lag -= math.copysign(min(_TURNING * abs(lag), _FASTEST_TURN * TICK), lag)
         self.facing = part.facing + min(max(lag, -_MOST_LAG), _MOST_LAG)
 
+    def steer(self, aside: complex) -> None:
+        """Late in a swing it can do so only slowly."""
+        change = _within(aside - self.aside, TICK * _CORRECTING / max(self.swing, 0.1))
+        self.aside, self.goal = self.aside + change, self.goal + change
+
     def _aim(self, part: Part, moment: Moment, seconds: float) -> None:
         """A foot that is about to land is committed, as long as the leg can reach it there."""
         body = part.center + moment.velocity * seconds
-        goal = body + moment.velocity * 0.5 * part.contact / part.cadence
+        goal = body + moment.velocity * 0.5 * part.contact / part.cadence + self.aside
         most = TICK * (_CORRECTING + 1.0 / max(self.swing, 0.01) ** 3)
         if self.goal != self.hold:
             goal = body + _within(self.goal + _within(goal - self.goal, most) - body, part.reach)
@@ -142,7 +150,7 @@ class Foot:
             if self.stays:
                 return
         else:
-            self.hold = self.goal
+            self.hold, self.aside = self.goal, 0j
             self.holds.append(self.hold)
         self.beat = math.floor(self.beat) + 1.0
         self.beats.append((time, self.beat))

@@ -24,7 +24,7 @@ _LEAST_STANCE = 0.45  # the ground that any planted foot may cover
 _LEAST_REACH = 0.42
 _ASTRAY = 0.22  # how far from its place a standing foot gets before it steps again
 _IN_LINE = 0.85  # the sine of the angle between the lane and the travel, below which they are
-_STEERING = 6.0  # a second, at most, of a goal that is too near the other foot
+_MOST_ASIDE = 0.35
 _CROSSED_GAP = 1.9  # times the gap between the shins, between the footprints of crossed legs
 
 
@@ -170,15 +170,16 @@ class Walker:
         usual = ((parts[left].center - parts[1 - left].center) / (lane or 1.0)).real
         for own, side in ((left, 1.0), (1 - left, -1.0)):
             foot, other = self.feet[own], self.feet[1 - own]
-            if foot.is_down or other.swing > foot.swing:
+            if foot.is_down:
                 continue
-            apart = side * (foot.goal - other.hold)
+            beside = other.goal if other.swing > foot.swing else other.hold
+            apart = side * (foot.goal - foot.aside - beside)
             spread = (apart * self.hips.conjugate()).real
             crossing = min(max(1.0 - spread / self._gap, 0.0), 1.0)
             wanted = 0.8 * usual + crossing * max(crossed - 0.8 * usual, 0.0)
             wanted -= 2.0 * max(spread - 2.0 * self._gap, 0.0)
             short = wanted - (apart * lane.conjugate()).real
-            foot.goal += side * lane * min(max(short, 0.0), _STEERING * TICK)
+            foot.steer(side * lane * min(max(short, 0.0), _MOST_ASIDE))
 
 
 def _set_off(
