@@ -57,7 +57,8 @@ def test_the_zip_validates_and_works_in_a_clean_profile(extension_zip, tmp_path,
 @ON_THE_MODULE
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_package_installs_and_runs_outside_the_checkout(origin, tmp_path):
+def test_the_package_installs_and_runs_outside_the_checkout(origin, tmp_path, monkeypatch):
+    monkeypatch.delenv("OCIO", raising=False)  # bpy 5 sets it, and another that finds it says so
     uv, home = [sys.executable, "-m", "uv", "-q"], tmp_path / "venv"
     if origin == "wheel":
         run([*uv, "build", "--wheel", "--out-dir", tmp_path, CHECKOUT])

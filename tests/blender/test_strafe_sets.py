@@ -70,7 +70,7 @@ def test_generate_six_gives_a_usable_set_from_public_clips(name, bones, kept, so
             gait = Gait(obj, bones=bones)
             gait.assert_goes(direction, speed)
             assert gait.contact > 0.1
-            assert gait.shins > 10 * obj.lissom.markup.size
+            assert gait.shins > 7 * obj.lissom.markup.size / 0.85  # the mannequin's, to scale
 
 
 @pytest.mark.slow

@@ -82,8 +82,10 @@ def every_panel_draws():
         cls.draw = noting(draw)
     window.unfold_everything()
     yield from window.open_sidebar()
+    bpy.context.scene.frame_end = 20
     for kind in KINDS:
-        obj = scenes.runner(kind)
+        bpy.data.batch_remove(list(bpy.data.objects))
+        obj = scenes.standing(kind, scenes.WITHOUT_FINGERS)
         yield from settle(2)
         layer = recipes.build(kind, obj)
         lissom.add_parameter(obj, "spare")
@@ -105,17 +107,31 @@ def every_panel_draws():
 
 
 def each_choice(group):
-    """Draw with each value of each menu and checkbox, since those decide what else shows."""
+    """Draw with each value of each menu and checkbox, since those decide what else shows.
+
+    Only one setting in three changes at a time, so that it is not always hidden by another.
+    """
+    switches = list(switches_of(group))
+    for some in (switches[start::3] for start in range(3)):
+        before = [getattr(holder, name) for holder, name, _ in some]
+        for turn in range(max((len(choices) for _, _, choices in some), default=0)):
+            for holder, name, choices in some:
+                setattr(holder, name, choices[turn % len(choices)])
+            yield from settle(1)
+        for (holder, name, _), was in zip(some, before, strict=True):
+            setattr(holder, name, was)
+
+
+def switches_of(group):
     for entry in group.bl_rna.properties:
         was = getattr(group, entry.identifier)
         if entry.type == "COLLECTION" and was and hasattr(was[0], "settings_class"):
-            yield from each_choice(was[0])
-        elif entry.type == "BOOLEAN" or (entry.type == "ENUM" and not entry.is_enum_flag):
-            choices = entry.enum_items.keys() if entry.type == "ENUM" else [not was]
-            for choice in choices if len(choices) < 6 else choices[-6::2]:
-                setattr(group, entry.identifier, choice)
-                yield from settle(1)
-            setattr(group, entry.identifier, was)
+            yield from switches_of(was[0])
+        elif entry.type == "BOOLEAN":
+            yield group, entry.identifier, [not was]
+        elif entry.type == "ENUM" and not entry.is_enum_flag:
+            others = [choice for choice in entry.enum_items.keys() if choice != was]  # noqa: SIM118
+            yield group, entry.identifier, others if len(others) < 5 else others[-5::2]
 
 
 def escape_stops_a_bake():

@@ -54,4 +54,4 @@ def _shortfall(body: Body, stance: Stance, lane: Floats, gap: float) -> Floats:
     beside = dot(apart, apart) - across**2 - above
     short = gap - across - (above / 3.0 + beside / 16.0) / (gap + TINY)
     worst = np.maximum(short.max(axis=(1, 2)), 0.0)
-    return 1.2 * worst * smoothstep(worst, 0.0, 0.2 * gap)  # a shin moves less than its foot
+    return 1.5 * worst * smoothstep(worst, 0.0, 0.2 * gap)  # a shin moves less than its foot

@@ -108,10 +108,8 @@ class Foot:
         """
         left = gain
         while True:
-            due, whole = (
-                max(self._end(part) - (phase + gain - left), 0.0),
-                math.floor(self.beat) + 1,
-            )
+            due = max(self._end(part) - (phase + gain - left), 0.0)
+            whole = math.floor(self.beat) + 1
             if self.is_down and left == gain:
                 within = self._time_within(_LAST_MOMENT * part.reach, part, moment)
                 due = min(due, within * gain / TICK)
