@@ -82,10 +82,9 @@ def every_panel_draws():
         cls.draw = noting(draw)
     window.unfold_everything()
     yield from window.open_sidebar()
-    bpy.context.scene.frame_end = 20
     for kind in KINDS:
         bpy.data.batch_remove(list(bpy.data.objects))
-        obj = scenes.standing(kind, scenes.WITHOUT_FINGERS)
+        obj = scenes.runner(kind)
         yield from settle(2)
         layer = recipes.build(kind, obj)
         lissom.add_parameter(obj, "spare")
