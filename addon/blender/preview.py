@@ -55,10 +55,10 @@ def show(
         return
     names = [rig.skeleton.names[bone] for bone in change.bones]
     stand_in = _stand_in(obj, rig)
-    difference = offsets(before[:, change.bones], change.channels)
-    stamp = _stamp(
-        [repr(names).encode(), frames.tobytes(), *(c.tobytes() for c in difference.channels)]
-    )
+    before = before[:, change.bones]
+    # Of the inputs, since numpy's last bits depend on where its arrays happen to lie in memory.
+    arrays = (frames, *before.channels, *change.channels.channels)
+    stamp = _stamp([repr(names).encode(), *(array.tobytes() for array in arrays)])
     if stand_in.get(_KEYS_STAMP) != stamp:  # undo can bring back a preview that is one edit old
         for name, at_rest in zip(
             ("location", "rotation_quaternion", "scale"),
@@ -66,9 +66,8 @@ def show(
             strict=True,
         ):
             stand_in.pose.bones.foreach_set(name, at_rest.astype(np.float32).ravel())
-        action_writer.write(
-            stand_in.animation_data.action, _tracks(names, frames, difference), editable=False
-        )
+        tracks = _tracks(names, frames, offsets(before, change.channels))
+        action_writer.write(stand_in.animation_data.action, tracks, editable=False)
         stand_in[_KEYS_STAMP] = stamp
         stand_in.update_tag(refresh={"DATA", "TIME"})
     _constrain(obj, stand_in, set(names), keep_spare=is_draft)

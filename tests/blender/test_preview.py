@@ -7,6 +7,7 @@ from mathutils import Quaternion
 
 import lissom
 from lissom.addon.blender import live, problems, versions
+from lissom.addon.motion import rotations
 from support import measure, processes, scenes
 from support.measure import assert_same, play
 
@@ -240,3 +241,13 @@ def test_undo_frees_a_preview_that_was_made_after_its_step(scene):
     assert targets <= {None, *bpy.data.objects}
     obj.lissom.layers[0].weight = 1
     assert measure.degrees(play(obj, [2]), play(scenes.standing("Bare"), [2])) > 20
+
+
+def test_rounding_noise_does_not_rewrite_an_unchanged_preview(runner, monkeypatch):
+    lissom.add_preset(runner, "heavy_land")
+    lissom.add_trigger(runner, "land", 9)
+    lissom.refresh()
+    before, multiply = measure.file_state(), rotations.multiply
+    monkeypatch.setattr(rotations, "multiply", lambda a, b: multiply(a, b) + 1e-16)
+    lissom.refresh()
+    assert measure.file_state() == before
