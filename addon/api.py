@@ -29,8 +29,12 @@ from .blender import (
     vrm_springs,
 )
 from .blender.demo import mannequin
+from .blender.face import lines, loops, posing, setting_up, sharing, vrm
+from .blender.face import stored as stored_face
 from .blender.files import export
 from .errors import LissomError, listed
+from .formats import expression_sets
+from .formats.lipsync import SWITCH_RATE
 from .layers import KINDS
 from .layers.layer import Layer
 from .work import finish
@@ -69,6 +73,28 @@ def bake(
     """
     engine.start()
     return jobs.bake_file(Path(file), Path(out), parameters or {})
+
+
+def lipsync(
+    cues: PathLike,
+    file: PathLike,
+    out: PathLike,
+    *,
+    speaker: str = "",
+    stepped: bool = False,
+    expression: str = "",
+    clip: str | None = None,
+    switch_rate: float = SWITCH_RATE,
+) -> list[str]:
+    """Have a file's character speak a line, write the result, and return any warnings.
+
+    `switch_rate` is the frame rate of a Moho file. This replaces the file that Blender has open.
+    """
+    engine.start()
+    line = lines.read(Path(cues), speaker, switch_rate)
+    return jobs.lipsync(
+        line, Path(file), Path(out), clip=clip, expression=expression, stepped=stepped
+    )
 
 
 def add_demo_character() -> Object:
@@ -138,6 +164,68 @@ def bake_directions(
     _strafe(layer)
     with live.quietly(character):
         return finish(directions.bake(character, layer.id, angles, speed, root_motion=root_motion))
+
+
+def set_up_face(character: Object) -> list[str]:
+    """Find the face's parts, build the poses that it lacks where possible, and return warnings."""
+    engine.start()
+    return setting_up.set_up(character)
+
+
+def adopt_vrm_expressions(character: Object, file: PathLike) -> int:
+    """Take the presets of the .vrm that the character came from, and return how many."""
+    engine.start()
+    return vrm.adopt(character, Path(file))
+
+
+def capture_expression(character: Object, name: str, *, keep_pose: bool = False) -> Any:
+    """Store the face as the expression or pose of that name, or as a new one, and return it."""
+    _ready(character)
+    if not stored_face.is_set_up(character):
+        setting_up.set_up(character, is_posed=True)
+    return posing.capture(character, stored_face.find(character, name) or name, keep_pose=keep_pose)
+
+
+def save_expressions(character: Object, out: PathLike) -> None:
+    """Write the face's expressions and poses to a .json file."""
+    _ready(character)
+    expression_sets.write(Path(out), sharing.set_of(character))
+
+
+def load_expressions(character: Object, file: PathLike) -> list[str]:
+    """Take the expressions and poses of a .json file, and return any warnings."""
+    engine.start()
+    return sharing.adopt(character, expression_sets.read(Path(file)))
+
+
+def add_lip_sync(
+    character: Object,
+    cues: PathLike,
+    frame: float,
+    *,
+    speaker: str = "",
+    stepped: bool = False,
+    sound: PathLike | None = None,
+    switch_rate: float = SWITCH_RATE,
+) -> tuple[Any, list[str]]:
+    """Add a line from a lip-sync file or a sound, and return its layer and any warnings.
+
+    `sound` goes onto the timeline with it.
+    """
+    engine.start()
+    line = lines.read(Path(cues), speaker, switch_rate)
+    layer = lines.add(character, line, frame, stepped=stepped)
+    markers.sync(characters.scene_of(character))
+    return layer, line.notes + lines.add_sound(character, layer, Path(sound) if sound else None)
+
+
+def bake_living_expressions(
+    character: Object, seconds: float = loops.USUAL_SECONDS
+) -> list[Action]:
+    """Write a seamless loop of the living face for each expression, and return the actions."""
+    _ready(character)
+    with live.quietly(character):
+        return finish(loops.bake_all(character, seconds))
 
 
 def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:

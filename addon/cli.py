@@ -8,6 +8,8 @@ from typing import NoReturn
 
 from .errors import LissomError
 
+_CHARACTER_HELP = ".blend, .glb, .gltf, .fbx, .bvh or .vrm"
+_CLIP_HELP = "the clip to use (default: the active one)"
 _OUT_HELP = "the file to write: .glb, .gltf, .fbx, .bvh or .blend"
 
 
@@ -53,11 +55,11 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--out", required=True, metavar="DIR", help="the folder to write into")
 
     apply = commands.add_parser("apply", help="put a preset on a character file")
-    apply.add_argument("file", metavar="FILE", help=".blend, .glb, .gltf, .fbx, .bvh or .vrm")
+    apply.add_argument("file", metavar="FILE", help=_CHARACTER_HELP)
     apply.add_argument(
         "--preset", required=True, metavar="NAME", help="a preset's name, or a .json file"
     )
-    apply.add_argument("--clip", metavar="NAME", help="the clip to use (default: the active one)")
+    apply.add_argument("--clip", metavar="NAME", help=_CLIP_HELP)
     apply.add_argument(
         "--at",
         action="append",
@@ -79,7 +81,31 @@ def _parser() -> argparse.ArgumentParser:
         help="hold a parameter at one value; can be repeated",
     )
     bake.add_argument("--out", required=True, help=_OUT_HELP)
+    _describe_lipsync(commands.add_parser("lipsync", help="have a character speak a line"))
     return parser
+
+
+def _describe_lipsync(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "cues",
+        metavar="CUES",
+        help="a Rhubarb, Papagayo, Moho, TextGrid or Live Link Face file, or a sound",
+    )
+    command.add_argument("file", metavar="CHARACTER", help=_CHARACTER_HELP)
+    command.add_argument(
+        "--speaker", default="", metavar="NAME", help="a name, or a number (default: the first)"
+    )
+    command.add_argument("--stepped", action="store_true", help="switch shapes without blending")
+    command.add_argument("--expression", default="", metavar="NAME", help="speak over this one")
+    command.add_argument("--clip", metavar="NAME", help=_CLIP_HELP)
+    command.add_argument(
+        "--switch-rate",
+        type=float,
+        default=24.0,
+        metavar="FPS",
+        help="the frame rate of a Moho .dat file (default: 24)",
+    )
+    command.add_argument("--out", required=True, help=_OUT_HELP)
 
 
 def _assignment(text: str) -> tuple[str, float]:
@@ -102,6 +128,10 @@ def _run(options: argparse.Namespace) -> None:
         warnings = api.apply(
             options.file, options.preset, options.out, clip=options.clip, at=options.at
         )
+    elif options.command == "lipsync":
+        choices = ("speaker", "stepped", "expression", "clip", "switch_rate")
+        chosen = {name: getattr(options, name) for name in choices}
+        warnings = api.lipsync(options.cues, options.file, options.out, **chosen)
     else:
         warnings = api.bake(options.file, options.out, parameters=dict(options.set))
     for warning in warnings:

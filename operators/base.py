@@ -1,6 +1,7 @@
 """What Lissom's operators share: a reason when disabled, one sentence on failure, one undo step."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -8,6 +9,7 @@ from bpy.types import Context, Event, Operator
 
 from ..addon.blender import characters, handlers, live, stack
 from ..addon.blender.characters import Character
+from ..addon.blender.face import stored
 from ..addon.errors import LissomError
 from ..addon.work import Work, finish
 
@@ -43,6 +45,14 @@ class ArmatureOperator(Operator):
         handlers.after_operator()
         return {"FINISHED"}
 
+    def warn(self, sentences: Iterable[str]) -> None:
+        for sentence in sentences:
+            self.report({"WARNING"}, sentence)
+
+    def browse(self, context: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
     def refuse(self, error: LissomError) -> Any:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
@@ -52,8 +62,7 @@ class ReadingOperator(ArmatureOperator):
     """Asks for a file to read first."""
 
     def invoke(self, context: Any, event: Any) -> Any:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
 
 class CharacterOperator(ArmatureOperator):
@@ -66,6 +75,17 @@ class LayerOperator(CharacterOperator):
     @classmethod
     def obstacle(cls, obj: Character) -> str:
         return super().obstacle(obj) or ("" if stack.active(obj) else "Add a layer first.")
+
+
+class FaceOperator(CharacterOperator):
+    works_while_editing = False
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        if not stored.is_set_up(obj):
+            return "Set up the face first."
+        is_busy = stored.edited(obj) and not cls.works_while_editing
+        return "Finish editing the face first." if is_busy else ""
 
 
 def active_layer(obj: Character) -> Any:

@@ -112,8 +112,9 @@ class LISSOM_OT_choose_action(ArmatureOperator):
         if characters.is_character(obj) and bake.shows_bake(obj):
             bake.return_to_source(obj)
         if characters.is_character(obj) and bake.is_baked(action):
-            obj.lissom.live = False
-        versions.assign(obj, action)
+            bake.play(obj, action)
+        else:
+            versions.assign(obj, action)
         if previous and not previous.users:
             previous.use_fake_user = True  # or saving would drop it
 

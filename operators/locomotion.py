@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ..addon.blender import characters, landmarks, pose_editing, pose_sets, stack
+from ..addon.blender import characters, landmarks, pose_editing, pose_sets
 from ..addon.blender.characters import Character
 from ..addon.blender.properties import transfer
 from ..addon.blender.properties.generated import enum_items
@@ -118,17 +118,15 @@ class LISSOM_OT_add_landmark(LayerOperator):
     bl_label = "Add Object"
     bl_options = {"UNDO", "INTERNAL"}
 
-    path: StringProperty(
-        name="Path", description="Fill the active layer's setting at this data path"
-    )
+    path: StringProperty(name="Path", description="Fill the layer's setting at this data path")
 
     def run(self, context: Any, obj: Character) -> None:
-        layer: Any = stack.active(obj)
-        for group, entry in transfer.fields(layer.settings):
+        known = (layer.settings for layer in obj.lissom.layers if layer.kind)
+        for group, entry in (found for settings in known for found in transfer.fields(settings)):
             if entry.about.refers is Refers.OBJECT and group.path_from_id(entry.name) == self.path:
                 landmarks.add(obj, group, entry.name)
                 return
-        raise LissomError(f"'{self.path}' is no setting of the active layer that takes an object.")
+        raise LissomError(f"'{self.path}' is no setting of a layer that takes an object.")
 
 
 CLASSES = (

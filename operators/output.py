@@ -41,8 +41,7 @@ class LISSOM_OT_bake(LongOperator):
     def work(self, context: Any, obj: Character) -> Work[None]:
         take = yield from takes.over_scene(obj, context.scene)
         action = takes.assign(obj, take)
-        for warning in take.warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(take.warnings)
         self.report({"INFO"}, f"Baked frames {take.first} to {take.last} into '{action.name}'")
 
 
@@ -81,8 +80,7 @@ class LISSOM_OT_export(LongOperator):
             Path(self.filepath or stem).with_name(f"{stem}.{self.file_format.lower()}")
         )
         self._last_format = self.file_format
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def check(self, context: Any) -> bool:
         """Keep the name's ending and the format alike, whichever of them was changed."""
@@ -100,8 +98,7 @@ class LISSOM_OT_export(LongOperator):
     def work(self, context: Any, obj: Character) -> Work[None]:
         take = yield from takes.over_clip(obj, context.scene)
         export.export({obj: take}, self._path(), export.clip_name(obj))
-        for warning in take.warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(take.warnings)
         self.report({"INFO"}, f"Exported frames {take.first} to {take.last} to '{self._path()}'")
 
     def _path(self) -> Path:

@@ -103,8 +103,7 @@ class LISSOM_OT_export_preset(LayerOperator):
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.filepath = self.filepath or "preset.json"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def run(self, context: Any, obj: Character) -> None:
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json"))

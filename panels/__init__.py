@@ -4,6 +4,7 @@ from . import (
     character,
     chart,
     colliders,
+    face,
     header,
     kinds,
     layers,
@@ -28,6 +29,7 @@ CLASSES = tuple(
         layers,
         timing,
         poses,
+        face,
         output,
         chart,
     )

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import bpy
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, FCurve
 
 from ..motion import inbetweens
 from ..motion.arrays import Floats
@@ -43,24 +43,22 @@ def bone_tracks(bone: str, name: str, frames: Floats, values: Floats) -> Iterato
     return (Track(path, index, bone, frames, column) for index, column in enumerate(values.T))
 
 
-def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
-    """Make these the only curves of an action from `versions.new_action`.
+def write(
+    action: Action, tracks: Iterable[Track], *, editable: bool, slot: versions.Slot = None
+) -> None:
+    """Make these the only curves of a slot, by default the first, from `versions.new_action`.
 
     Linear keys play without handles, so only `editable` ones are given the time to get them.
     """
-    curves = versions.fcurves(action, versions.slots(action)[0])
+    slot = slot or versions.slots(action)[0]
+    curves = versions.fcurves(action, slot)
     unused = {(curve.data_path, curve.array_index): curve for curve in curves}
-    for track, places in _thinned(tracks):
+    for track, places in thinned(tracks):
         curve = unused.pop((track.path, track.index), None)
-        curve = curve or versions.new_fcurve(action, track.path, track.index, track.group)
-        points = curve.keyframe_points
-        if len(points) != len(places):
-            points.clear()
-            points.add(len(places))
-            points.foreach_set("interpolation", np.full(len(places), track.interpolation, np.int32))
-        points.foreach_set("co", places.ravel())
+        curve = curve or versions.new_fcurve(action, slot, track.path, track.index, track.group)
+        fill(curve, places, track.interpolation)
         if editable:
-            points.handles_recalc()
+            curve.keyframe_points.handles_recalc()
     for curve in unused.values():
         curves.remove(curve)
     action.update_tag()
@@ -68,7 +66,17 @@ def write(action: Action, tracks: Iterable[Track], *, editable: bool) -> None:
         action_reader.forget()
 
 
-def _thinned(tracks: Iterable[Track]) -> Iterator[tuple[Track, Floats]]:
+def fill(curve: FCurve, places: Floats, interpolation: Interpolation) -> None:
+    """Keys that are there already keep their interpolation, which is slow to write."""
+    points = curve.keyframe_points
+    if len(points) != len(places):
+        points.clear()
+        points.add(len(places))
+        points.foreach_set("interpolation", np.full(len(places), interpolation, np.int32))
+    points.foreach_set("co", places.ravel())
+
+
+def thinned(tracks: Iterable[Track]) -> Iterator[tuple[Track, Floats]]:
     """Each track with the places of its keys. Those that share their frames are done at once."""
     for _, group in groupby(tracks, key=lambda track: id(track.frames)):
         alike = list(group)

@@ -1,13 +1,17 @@
 """Adds layers as the Add menu does: so that they are seen to work at once."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from ..errors import LissomError
+from ..layers.kind import Need
 from ..layers.layer import Layer
 from ..layers.strafe import Strafe
 from ..layers.stride import Stride
 from ..motion.gait.space import tempo_of
 from . import bake, characters, markup, selection, stack, triggers
 from .characters import Character
+from .face import setting_up
 
 
 def add(
@@ -18,6 +22,9 @@ def add(
     parameters = {**parameters, **_walking_speeds(obj, layers)}
     stack.add(obj, selection.applied(obj, layers), parameters)
     stack.ensure_triggers(obj, layers, frame)
+    if any(Need.FACE in layer.settings.needs() for layer in layers):
+        with suppress(LissomError):  # the layer itself says that there is no face
+            setting_up.ensure(obj)
     if not bake.shows_bake(obj):
         obj.lissom.live = True
 

@@ -19,6 +19,7 @@ from .action_writer import Track, bone_tracks, rotation_property
 from .characters import Character
 from .sampling import dependencies, describe
 from .sampling.channels import WIDTHS, Channels
+from .shape_keys import clips
 from .solve import Solution
 
 
@@ -66,8 +67,8 @@ def write(obj: Character, keys: list[Track], name: str) -> Action:
     return action
 
 
-def adopt(obj: Character, baked: Any) -> None:
-    """Play a baked action in place of the source and the preview. Neither action can get lost."""
+def mark(obj: Character, baked: Any) -> None:
+    """Note that an action holds the layers, and what it would cover up. Neither can get lost."""
     source = characters.active_action(obj)
     animation = obj.animation_data or obj.animation_data_create()
     own_keys.claim(obj, baked)
@@ -82,17 +83,23 @@ def adopt(obj: Character, baked: Any) -> None:
         json.dumps(state),
     )
     baked.use_fake_user = True
-    versions.assign(obj, baked)
-    animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
+
+
+def play(obj: Character, baked: Any) -> None:
+    """In place of the source and the preview."""
     obj.lissom.live = False
     preview.remove(obj)
+    versions.assign(obj, baked)
+    obj.animation_data.action_influence, obj.animation_data.action_blend_type = 1.0, "REPLACE"
+    clips.play(obj, baked)
 
 
 def return_to_source(obj: Character) -> None:
-    """Undo `adopt`, but keep the baked action in the file."""
+    """Undo `play`, but keep the baked action in the file."""
     require_assignable(obj)
     baked = characters.active_action(obj).lissom
     state = json.loads(baked.source_state)
+    clips.return_to_source(obj, baked.id_data)
     versions.assign(obj, baked.source)
     obj.animation_data.action_influence, obj.animation_data.action_blend_type = state["blend"]
     for row, name in enumerate(state["bones"]):

@@ -72,3 +72,15 @@ def scene_of(obj: Character) -> Scene:
 
 def fps_of(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
+
+
+def activate(obj: Any, mode: Any) -> None:
+    view_layer: Any = bpy.context.view_layer
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    view_layer.update()
+    for other in view_layer.objects:
+        other.select_set(other == obj)
+    view_layer.objects.active = obj
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode=mode)

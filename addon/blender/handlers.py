@@ -18,7 +18,9 @@ from . import (
     preview,
     versions,
 )
+from .face import sounds
 from .properties import edits
+from .shape_keys import drivers
 
 _SLICE = 0.03  # seconds of solving before the interface gets its turn
 _POLL = 0.03  # nothing reports a drag in the curve widget, or of a marker
@@ -41,7 +43,7 @@ def tick() -> float | None:
 
 
 def sync_views() -> None:
-    """Exchange edits with the curve widget, the timeline's markers and a pose being edited."""
+    """Exchange edits with the curve widget, the timeline and a pose being edited."""
     if not bpy.app.background:
         curve_widget.sync(bpy.context)
     scene: Any = bpy.context.scene
@@ -49,6 +51,7 @@ def sync_views() -> None:
         markers.sync(scene)
         for obj in characters.among(scene.objects):
             pose_editing.sync(obj)
+            sounds.follow_triggers(obj)
 
 
 def after_operator() -> None:
@@ -143,6 +146,7 @@ def _after_undo(*_: Any) -> None:
     for obj in characters.among(bpy.data.objects):
         if obj.session_uid in _previews_let_go:
             preview.take_back(obj, _previews_let_go.pop(obj.session_uid))
+    drivers.remove_orphans()
 
 
 @handlers.persistent
@@ -166,6 +170,7 @@ def _before_render(*_: Any) -> None:
         _before_save()
         return
     # A render from the interface has its own thread, which must leave the writing to the timer.
+    live.drop_drags()
     give_up = time.monotonic() + _LONGEST_RENDER_WAIT
     while live.is_pending() and time.monotonic() < give_up:
         time.sleep(0.01)

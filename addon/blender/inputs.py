@@ -12,7 +12,7 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
-from ..layers.kind import ACTIVE_ACTION, Context
+from ..layers.kind import ACTIVE_ACTION, Context, Need
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
 from ..motion import clip as clips
@@ -21,6 +21,7 @@ from ..motion.anatomy import anatomical
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip, Keying
+from ..motion.face.face import Acting
 from ..motion.keys import Keys
 from ..motion.markup import Markup
 from ..motion.pose import Pose
@@ -31,6 +32,7 @@ from ..work import Work, portion
 from . import characters, ground
 from .action_reader import ActionReader
 from .characters import Character
+from .face.inputs import FaceInput, FaceInputs
 from .ground import MeshGround
 from .properties import transfer
 from .sampling import describe, fingerprint, sampler
@@ -78,6 +80,8 @@ class Inputs:
     _grounds: dict[str, MeshGround | str] = field(default_factory=dict)
     _stale_grounds: dict[str, MeshGround | str] = field(default_factory=dict)
     _scenery: Scenery = field(default_factory=Scenery)
+    _faces: FaceInputs = field(default_factory=FaceInputs)
+    face: FaceInput | None = None  # of the last context, if its layers have a face to work on
 
     @property
     def has_looked(self) -> bool:
@@ -95,6 +99,7 @@ class Inputs:
             self._rig, self._rig_digest = rig, digest
         self._motion_digest = fingerprint.of_motion(obj)
         self._scenery.suspect()
+        self._faces.suspect()
         self._stale_grounds, self._grounds = self._grounds or self._stale_grounds, {}
 
     def main(
@@ -165,6 +170,15 @@ class Inputs:
             around,
             given.binding.rig.skeleton,
             given.still,
+            self._acting(obj, given, layers),
+        )
+
+    def _acting(self, obj: Character, given: Input, layers: Sequence[Layer]) -> Acting | str:
+        is_needed = any(Need.FACE in layer.settings.needs() for layer in layers)
+        found = self._faces.main(obj, given.binding, given.sample) if is_needed else ""
+        self.face = None if isinstance(found, str) else found
+        return (
+            found if isinstance(found, str) else self._faces.acting(obj, found, layers, given.fps)
         )
 
     def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:

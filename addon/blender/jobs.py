@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..errors import LissomError, listed
+from ..formats import vrm_presets
 from ..work import finish
 from . import (
     bake,
@@ -19,12 +20,15 @@ from . import (
     markers,
     pose_editing,
     presets,
+    solve,
     stack,
     takes,
     triggers,
 )
 from .characters import Character
 from .demo import landing, picture
+from .face import lines, posing, setting_up, vrm
+from .face.lines import Line
 from .files import export, opening
 from .sampling import sampler
 
@@ -50,6 +54,64 @@ def apply(
     if not all(math.isfinite(time) and time >= 0 for time in at):
         raise LissomError("A trigger's time must be zero or more seconds.")
     preset = presets.load(preset_name)
+    obj, clip, notes = _open_clip(file, clip)
+    scene: Any = characters.scene_of(obj)
+    start = scene.frame_start
+    presets.add(obj, preset)
+    for name in stack.trigger_names(preset.layers):
+        for time in at:
+            triggers.add(obj, name, start + time * characters.fps_of(scene))
+    if not at and "land" in stack.trigger_names(preset.layers):
+        finish(landings.add_triggers(obj, scene, "land", landings.LEAST_AIR_TIME))
+    stack.ensure_triggers(obj, preset.layers, start)
+    return notes + _write([obj], out, name=clip or preset.name)
+
+
+def lipsync(
+    line: Line, file: Path, out: Path, *, clip: str | None, expression: str, stepped: bool
+) -> list[str]:
+    for given in (file, line.path):
+        _require_output(given, out)
+    obj, _, notes = _open_clip(file, clip)
+    if file.suffix.lower() == ".vrm" and vrm_presets.read(file):
+        vrm.adopt(obj, file)
+    setting_up.ensure(obj)
+    posing.finish_editing(obj)
+    if expression:
+        _show_expression(obj, expression)
+    layer = lines.add(obj, line, characters.scene_of(obj).frame_start, stepped=stepped)
+    # A file without the speech would be no use, so what is a warning in the panel is an error here.
+    layer.read().settings.prepare(finish(solve.study(obj, [layer.read()]))[1])
+    if out.suffix.lower() == ".blend":
+        notes += lines.add_sound(obj, layer, line.sound)
+    return [*line.notes, *notes, *_write([obj], out, name=line.path.stem)]
+
+
+def bake_file(file: Path, out: Path, parameters: Mapping[str, float]) -> list[str]:
+    _require_output(file, out)
+    if not all(map(math.isfinite, parameters.values())):
+        raise LissomError("A parameter's value must be an ordinary number.")
+    opening.open_file(file)
+    opening.main_armature(file)
+    scene: Any = bpy.context.scene
+    cast = [obj for obj in characters.among(scene.objects) if not obj.library]
+    if not cast:
+        raise LissomError(f"'{file}' has no character that is set up for Lissom.")
+    known = sorted({name for obj in cast for name in obj.lissom.parameters.keys()})  # noqa: SIM118
+    if unknown := sorted(parameters.keys() - set(known)):
+        raise LissomError(
+            f"There is no parameter '{unknown[0]}'; the file has {listed(known) or 'none'}."
+        )
+    for obj in cast:
+        pose_editing.finish(obj)
+        posing.finish_editing(obj)
+        if bake.shows_bake(obj) and parameters.keys() & set(obj.lissom.parameters.keys()):
+            bake.return_to_source(obj)
+    return _write(cast, out, held=parameters)
+
+
+def _open_clip(file: Path, clip: str | None) -> tuple[Character, str | None, list[str]]:
+    """The character, playing the clip over the scene's range; the clip's name; and any notes."""
     opening.open_file(file)
     obj = opening.main_armature(file)
     scene: Any = characters.scene_of(obj)
@@ -71,39 +133,17 @@ def apply(
     if sampler.reader_for(obj, None).keys:
         start, scene.frame_end = inputs.frame_range(characters.active_action(obj))
         scene.frame_start = start
-    else:
-        start = scene.frame_start
-        scene.frame_end = scene.frame_end if file.suffix.lower() == ".blend" else start
-    presets.add(obj, preset)
-    for name in stack.trigger_names(preset.layers):
-        for time in at:
-            triggers.add(obj, name, start + time * characters.fps_of(scene))
-    if not at and "land" in stack.trigger_names(preset.layers):
-        finish(landings.add_triggers(obj, scene, "land", landings.LEAST_AIR_TIME))
-    stack.ensure_triggers(obj, preset.layers, start)
-    return notes + _write([obj], out, name=clip or preset.name)
+    elif file.suffix.lower() != ".blend":
+        scene.frame_end = scene.frame_start
+    return obj, clip, notes
 
 
-def bake_file(file: Path, out: Path, parameters: Mapping[str, float]) -> list[str]:
-    _require_output(file, out)
-    if not all(map(math.isfinite, parameters.values())):
-        raise LissomError("A parameter's value must be an ordinary number.")
-    opening.open_file(file)
-    opening.main_armature(file)
-    scene: Any = bpy.context.scene
-    cast = [obj for obj in characters.among(scene.objects) if not obj.library]
-    if not cast:
-        raise LissomError(f"'{file}' has no character that is set up for Lissom.")
-    known = sorted({name for obj in cast for name in obj.lissom.parameters.keys()})  # noqa: SIM118
-    if unknown := sorted(parameters.keys() - set(known)):
-        raise LissomError(
-            f"There is no parameter '{unknown[0]}'; the file has {listed(known) or 'none'}."
-        )
-    for obj in cast:
-        pose_editing.finish(obj)
-        if bake.shows_bake(obj) and parameters.keys() & set(obj.lissom.parameters.keys()):
-            bake.return_to_source(obj)
-    return _write(cast, out, held=parameters)
+def _show_expression(obj: Character, name: str) -> None:
+    posed = {own.name.casefold(): own for own in obj.lissom.expressions if own.numbers}
+    if name.casefold() not in posed:
+        known = listed(own.name for own in posed.values()) or "none"
+        raise LissomError(f"There is no expression '{name}'; the face has {known}.")
+    posed[name.casefold()].full = 1.0
 
 
 def _require_output(file: Path, out: Path) -> None:

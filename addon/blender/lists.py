@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ..errors import LissomError
-from ..layers.serialize import MOST_ITEMS
+from ..layers.schema import MOST_ITEMS
 from . import stack, versions
 from .characters import Character
 from .properties import edits, naming, transfer

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
@@ -18,6 +18,7 @@ from ..work import Work, finish, portion
 from . import action_reader, characters, preview, solve
 from .characters import Character
 from .sampling import dependencies
+from .shape_keys import drivers
 from .solve import Problem, Solution, Solver
 
 _SLOW = 0.25  # seconds: a stack that takes longer shows the current frame first
@@ -45,6 +46,7 @@ class _Upkeep:
     job: Work[None] | None = None
     progress: float = 0.0
     solve_seconds: float = 0.0
+    dragged_at: float | None = None  # the frame at which the preview shows sliders off their keys
 
     @property
     def is_pending(self) -> bool:
@@ -100,6 +102,12 @@ def mark_all_suspect(delay: float = 0.0) -> None:
         upkeep.look_at = time.monotonic() + delay
 
 
+def drop_drags() -> None:
+    """A render shows what is keyed."""
+    for upkeep in list(_upkeep.values()):
+        upkeep.is_edited |= upkeep.dragged_at is not None
+
+
 def forget(obj: Character | None = None) -> None:
     for uid in [obj.session_uid] if obj else list(_upkeep):
         if upkeep := _upkeep.pop(uid, None):
@@ -111,9 +119,12 @@ def advance(seconds: float) -> bool:
     """Work on stale previews for about this long. Return whether anything was done."""
     deadline, worked = time.monotonic() + seconds, False
     for obj, upkeep in _cast():
+        frame = characters.scene_of(obj).frame_current_final
+        upkeep.is_edited |= upkeep.dragged_at not in (None, frame)
         is_due = upkeep.look_at is not None and upkeep.look_at <= time.monotonic()
         if upkeep.job is None and (is_due or upkeep.is_edited):
-            upkeep.job = _update(obj, upkeep, look=is_due)
+            is_still = not (_is_playing() or bpy.app.is_job_running("RENDER"))
+            upkeep.job = _update(obj, upkeep, look=is_due, dragged_at=frame if is_still else None)
         if upkeep.job is None:
             continue
         worked = True
@@ -164,6 +175,7 @@ def _cast() -> list[tuple[Character, _Upkeep]]:
     cast = [obj for obj in characters.among(bpy.data.objects) if not obj.library]
     for uid in _upkeep.keys() - {obj.session_uid for obj in cast}:
         _upkeep.pop(uid).drop_job()
+        drivers.remove_orphans()
     found = [(obj, _of(obj)) for obj in cast]
     return (
         sorted(found, key=lambda pair: _depth(pair[0])) if len(cast) > 1 and is_pending() else found
@@ -186,8 +198,10 @@ def _tell_followers(obj: Character) -> None:
             upkeep.look_at = 0.0
 
 
-def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
-    upkeep.is_edited = False
+def _update(
+    obj: Character, upkeep: _Upkeep, *, look: bool, dragged_at: float | None = None
+) -> Work[None]:
+    upkeep.is_edited, upkeep.dragged_at = False, None
     upkeep.look_at = None if look else upkeep.look_at
     if reason := characters.obstacle(obj):
         upkeep.status = Status((reason,))
@@ -200,13 +214,13 @@ def _update(obj: Character, upkeep: _Upkeep, *, look: bool) -> Work[None]:
         return
     scene = characters.scene_of(obj)
     try:
-        problem = yield from portion(
-            upkeep.solver.pose(obj, scene, solve.scene_request(scene), look=look), 0.0, 0.7
-        )
+        request = replace(solve.scene_request(scene), dragged_at=dragged_at)
+        problem = yield from portion(upkeep.solver.pose(obj, scene, request, look=look), 0.0, 0.7)
+        upkeep.dragged_at = dragged_at if problem.is_dragged else None
         if (
             upkeep.solve_seconds > _SLOW
             and not look
-            and not problem.stack.has_state
+            and not (problem.stack.has_state or problem.face)
             and not _is_playing()
         ):
             _show_one_frame(obj, problem, scene.frame_current_final)
@@ -237,6 +251,8 @@ def _show(obj: Character, solution: Solution) -> None:
     preview.show(
         obj, solution.input.binding.rig, sample.frames, sample.rig.channels, solution.change
     )
+    shapes = solution.face.shapes(solution.block.face) if solution.face else {}
+    drivers.show(obj, sample.frames, shapes)
 
 
 def _show_one_frame(obj: Character, problem: Problem, frame: float) -> None:

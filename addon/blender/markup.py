@@ -12,11 +12,13 @@ from ..motion import capsules, matrices
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.detect import Figure, detect
+from ..motion.face.parts import Address
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
 from . import characters, rna, skin, versions
 from .characters import Character
+from .face import stored as face
 from .properties import naming, transfer
 from .properties.character import VERSION
 from .properties.markup import CHAIN_BONES
@@ -62,8 +64,7 @@ def joint_name(obj: Character, bone: str) -> str:
     """The bone itself, or the deforming bone that it controls."""
     rig = describe.rig_of(obj)
     skeleton = joints.plain_skeleton(rig)
-    link_count = sum(len(entry.links) for entry in rig.bones)
-    leaders = controls.find_controls(rig, skeleton, np.full((1, link_count), 0.5)).leaders
+    leaders = controls.at_half_influence(rig, skeleton).leaders
     if rig.skeleton.index[bone] not in leaders:
         raise LissomError(f"'{bone}' carries no deforming bone; pick one that does.")
     return skeleton.names[leaders[rig.skeleton.index[bone]]]
@@ -92,6 +93,7 @@ def follow_renames(obj: Character) -> None:
         transfer.rename(layer.mask, Refers.BONE, renames)
     for capsule in obj.lissom.capsules:
         transfer.rename(capsule, Refers.BONE, renames)
+    face.rename(obj, {Address("", old): Address("", new) for old, new in renames.items()})
 
 
 def _rename(group: Any, names: tuple[str, ...], renames: dict[str, str]) -> None:

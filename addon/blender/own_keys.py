@@ -1,4 +1,4 @@
-"""Keeps keyed weights and parameters with their item, since Blender keys them by index."""
+"""Keeps keyed weights, parameters and sliders with their item, since Blender keys them by index."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,6 +19,10 @@ def weight_path(index: int) -> str:
 
 def value_path(index: int) -> str:
     return f"lissom.parameters[{index}].value"
+
+
+def slider_path(index: int, slider: str) -> str:
+    return f"lissom.expressions[{index}].{slider}"
 
 
 def claim(obj: Character, action: Any) -> None:

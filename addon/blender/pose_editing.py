@@ -34,7 +34,7 @@ def start(obj: Character, action: Any) -> Any:
         _set(double, path, index, float(keys.values[0]))
     double[_STAMP] = _stamp(_tracks(obj))
     double.update_tag()
-    _activate(double, "POSE")
+    characters.activate(double, "POSE")
     return double
 
 
@@ -60,7 +60,7 @@ def sync(obj: Character) -> None:
 def finish(obj: Character) -> None:
     sync(obj)
     if obj.lissom.double:
-        _activate(obj, "OBJECT")
+        characters.activate(obj, "OBJECT")
         _discard(obj)
 
 
@@ -119,15 +119,3 @@ def _add_double(obj: Character) -> Any:
 def _discard(obj: Character) -> None:
     double, obj.lissom.double, obj.lissom.edited_pose = obj.lissom.double, None, None
     bpy.data.batch_remove([double, *(p for p in double.children_recursive if DOUBLE_MARK in p)])
-
-
-def _activate(obj: Any, mode: Any) -> None:
-    view_layer: Any = bpy.context.view_layer
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    view_layer.update()
-    for other in view_layer.objects:
-        other.select_set(other == obj)
-    view_layer.objects.active = obj
-    if mode != "OBJECT":
-        bpy.ops.object.mode_set(mode=mode)

@@ -10,8 +10,7 @@ from ..layers.clip import ClipLayer
 from ..layers.key_poses import PoseSet
 from ..layers.kind import Context
 from ..layers.layer import Layer
-from ..layers.schema import Refers
-from ..layers.serialize import MOST_ITEMS
+from ..layers.schema import MOST_ITEMS, Refers
 from ..layers.stride import Stride
 from ..layers.stride.settings import PACES
 from ..motion.gait import cycle, starting

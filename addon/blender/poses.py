@@ -52,21 +52,27 @@ def is_editable(action: Any) -> bool:
 
 def write_clip(obj: Character, given: Input, pose: Pose, name: str) -> Action:
     """One action from frame 1, with a key on each frame for every bone that can be posed."""
-    binding, posed, frames = given.binding, _channels(given, pose), np.arange(len(pose)) + 1.0
-    rig, keys = binding.rig, list[Track]()
-    for bone, mode in enumerate(Channels.of_bones(obj).modes):
-        if bone in binding.controls.free or not rig.has_mechanisms:
-            turns = rotation_modes.from_quaternions(posed.rotation[:, bone], mode)
-            channels = {
-                "location": posed.position[:, bone],
-                action_writer.rotation_property(mode): turns,
-                "scale": posed.scale[:, bone],
-            }
-            for channel, values in channels.items():
-                keys += action_writer.bone_tracks(rig.skeleton.names[bone], channel, frames, values)
-    action = bake.write(obj, keys, name)
+    rig = given.binding.rig
+    bones = sorted(given.binding.controls.free) if rig.has_mechanisms else range(len(rig.bones))
+    action = bake.write(obj, clip_tracks(obj, _channels(given, pose), bones), name)
     action.use_fake_user = True
     return action
+
+
+def clip_tracks(obj: Character, posed: Pose, bones: Sequence[int]) -> list[Track]:
+    """For some bones, from the channels of all, with a key on each frame from 1."""
+    frames, keys = np.arange(len(posed)) + 1.0, list[Track]()
+    names, modes = obj.data.bones.keys(), Channels.of_bones(obj).modes
+    for bone in bones:
+        turns = rotation_modes.from_quaternions(posed.rotation[:, bone], modes[bone])
+        channels = {
+            "location": posed.position[:, bone],
+            action_writer.rotation_property(modes[bone]): turns,
+            "scale": posed.scale[:, bone],
+        }
+        for channel, values in channels.items():
+            keys += action_writer.bone_tracks(names[bone], channel, frames, values)
+    return keys
 
 
 def tracks(obj: Character, channels: Channels, *, sparse: bool) -> Iterator[Track]:

@@ -1,7 +1,7 @@
 """Shows a solve with Blender's own means, so that no Python runs while it plays.
 
 The difference between input and result is keyed on a hidden armature outside every scene, and
-each affected bone adds it with one constraint.
+each affected bone adds it with one constraint. For shape keys, see `shape_keys.drivers`.
 """
 
 import zlib
@@ -19,6 +19,7 @@ from ..motion.rigs.rig import Rig
 from . import action_writer, characters, versions
 from .action_writer import Track
 from .characters import Character
+from .shape_keys import drivers
 
 CONSTRAINT = "Lissom Preview"
 _NAME = ".Lissom Preview"  # the dot hides it from Blender's lists
@@ -51,7 +52,7 @@ def show(
     A draft leaves spare constraints in place, since the full result will want them back.
     """
     if not change.bones and not is_draft:
-        remove(obj)
+        _remove_stand_in(obj)
         return
     names = [rig.skeleton.names[bone] for bone in change.bones]
     stand_in = _stand_in(obj, rig)
@@ -80,6 +81,11 @@ def detach(obj: Character) -> None:
 
 
 def remove(obj: Character) -> None:
+    drivers.remove(obj)
+    _remove_stand_in(obj)
+
+
+def _remove_stand_in(obj: Character) -> None:
     detach(obj)
     if characters.is_character(obj) and (collection := obj.lissom.preview):
         is_own = _is_own(obj, collection)

@@ -6,6 +6,8 @@ import bpy
 
 from . import characters, curve_widget, live, markers, own_keys, pose_editing, preview, versions
 from .characters import Character
+from .face import posing
+from .shape_keys import clips
 
 
 def remove_all(obj: Character) -> None:
@@ -13,6 +15,7 @@ def remove_all(obj: Character) -> None:
     characters.require_usable(obj)
     if characters.is_character(obj):
         pose_editing.finish(obj)
+        posing.finish_editing(obj, keep=False)
     preview.remove(obj)
     others = [other for other in characters.among(bpy.data.objects) if other != obj]
     shared = {action for other in others for action in characters.actions_in_use(other)}
@@ -31,8 +34,9 @@ def remove_all(obj: Character) -> None:
 def _release(action: Any) -> None:
     if not versions.has_lissom_data(action):
         return
-    source = action.lissom.source
+    kept = [action.lissom.source, *clips.release(action)]
     action.lissom.source = None
     action.property_unset("lissom")
-    if source and not source.users:
-        source.use_fake_user = True  # the bake was all that kept it in the file
+    for other in kept:
+        if other and not other.users:
+            other.use_fake_user = True  # the bake was all that kept it in the file

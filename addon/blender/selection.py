@@ -11,9 +11,9 @@ from ..layers.layer import Layer
 from ..layers.ledge import Ledge
 from ..layers.look import Look
 from ..layers.reach import Reach
+from ..layers.schema import MOST_ITEMS
 from ..layers.secondary import Secondary
 from ..layers.secondary.settings import Chain, Find
-from ..layers.serialize import MOST_ITEMS
 from ..layers.strafe import Strafe
 from ..layers.stride import Stride
 from . import versions

@@ -35,21 +35,28 @@ def of(obj: Character, skeleton: Skeleton) -> Skin:
             found = {i: weights for i in picked if (weights := _weights(vertices[i], joints))}
             moves[list({joint for weights in found.values() for _, joint in weights})] = True
             owned = {index: max(weights)[1] for index, weights in found.items()}
-            placed = obj.matrix_world.inverted_safe() @ mesh.matrix_world
         elif (
             mesh.parent == obj and mesh.parent_type == "BONE" and mesh.parent_bone in skeleton.index
         ):
-            bone = obj.data.bones[mesh.parent_bone]
-            moves[skeleton.index[bone.name]] = True
-            owned = dict.fromkeys(picked, skeleton.index[bone.name])
-            tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
-            placed = tail @ mesh.matrix_parent_inverse @ mesh.matrix_basis
+            moves[skeleton.index[mesh.parent_bone]] = True
+            owned = dict.fromkeys(picked, skeleton.index[mesh.parent_bone])
         else:
             continue
         local = rna.floats(vertices, "co", 3)[list(owned)]
-        points.append(matrices.apply_to_points(rna.matrix(placed), local))
+        points.append(matrices.apply_to_points(placement(obj, mesh), local))
         owners += owned.values()
     return Skin(np.vstack(points), np.array(owners, dtype=int), moves)
+
+
+def placement(obj: Character, mesh: Any) -> Floats:
+    """From a mesh's own space to the armature's, at rest."""
+    bone = (
+        mesh.parent == obj and mesh.parent_type == "BONE" and obj.data.bones.get(mesh.parent_bone)
+    )
+    if not bone:
+        return rna.matrix(obj.matrix_world.inverted_safe() @ mesh.matrix_world)
+    tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+    return rna.matrix(tail @ mesh.matrix_parent_inverse @ mesh.matrix_basis)
 
 
 def _weights(vertex: Any, joints: list[int | None]) -> list[tuple[float, int]]:

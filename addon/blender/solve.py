@@ -12,15 +12,17 @@ from ..layers.block import Block
 from ..layers.kind import Context, Need
 from ..layers.layer import Layer
 from ..layers.stack import Memo, Stack, audible
-from ..motion import inbetweens, matrices
+from ..motion import matrices
 from ..motion.arrays import Floats, length
 from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Change
 from ..motion.signal import Signal
 from ..work import Work, portion
-from . import capsules, characters, markup, own_keys, triggers, versions
+from . import capsules, characters, markup, own_keys, signals, triggers, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .characters import Character
+from .face import stored as stored_face
+from .face.inputs import FaceInput
 from .inputs import Input, Inputs
 from .properties import transfer
 
@@ -32,6 +34,7 @@ class Request:
     action: Action | None = None  # plays in place of the active one, which still gives the timing
     held: Mapping[str, float] = field(default_factory=dict)  # parameters, at one value
     layered: bool = True
+    dragged_at: float | None = None  # the frame at which sliders count as they stand, keyed or not
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +43,13 @@ class Solution:
     stack: Stack
     block: Block
     change: Change
+    face: FaceInput | None
 
     @property
     def warnings(self) -> list[str]:
         """Those about the character as a whole."""
-        return [*self.input.body.warnings, *self.change.warnings]
+        of_face = [*self.face.warnings, *self.face.left_alone(self.block.face)] if self.face else []
+        return [*self.input.body.warnings, *self.change.warnings, *of_face]
 
     @property
     def layer_warnings(self) -> dict[str, list[str]]:
@@ -82,6 +87,8 @@ class Problem:
     block: Block
     weights: dict[str, Floats]
     memo: Memo
+    face: FaceInput | None
+    is_dragged: bool  # see `Request.dragged_at`
 
     def solve(self) -> Work[Block]:
         return self.stack.solve(self.block, self.weights, self.memo)
@@ -94,6 +101,7 @@ class Solver:
         self.inputs = Inputs()
         self._memo, self._memo_key = Memo(), None
         self._last: tuple[Block, Input, Change] | None = None
+        self._with_face: tuple[Block, Change] | None = None
 
     def pose(
         self, obj: Character, scene: Scene, request: Request, *, look: bool = True
@@ -116,30 +124,39 @@ class Solver:
         )
 
         reader = ActionReader.playing(obj.animation_data)
-        signals = {
-            entry.name: _over_time(given, reader, own_keys.value_path(index), entry.value)
+        parameters = {
+            entry.name: signals.over_time(given, reader, own_keys.value_path(index), entry.value)
             for index, entry in enumerate(obj.lissom.parameters)
         }
-        signals |= {
-            name: Signal.constant(request.held[name]) for name in request.held.keys() & signals
+        parameters |= {
+            name: Signal.constant(request.held[name]) for name in request.held.keys() & parameters
         }
-        times = given.block.times
         weights = {
-            layer.id: _over_time(given, reader, own_keys.weight_path(index), layer.weight)(times)
+            layer.id: signal(given.block.times)
             for index, layer in enumerate(layers)
+            for signal in [
+                signals.over_time(given, reader, own_keys.weight_path(index), layer.weight)
+            ]
         }
-        block = replace(given.block, parameters=signals, events=triggers.events(obj, given.fps))
+        block = replace(given.block, parameters=parameters, events=triggers.events(obj, given.fps))
+        face, is_dragged = self.inputs.face, False
+        if face:
+            sliders, is_dragged = signals.sliders(obj, given, reader, request.dragged_at)
+            context = replace(context, face=replace(context.acting, sliders=sliders))
+            block = replace(block, face=face.rows)
         key: Any = (
             given,
             context.clips,
             context.grounds,
             context.surroundings,
+            face and (face, context.acting.recordings),
             block.events,
-            {name: (own.times.tobytes(), own.values.tobytes()) for name, own in signals.items()},
+            {name: (own.times.tobytes(), own.values.tobytes()) for name, own in parameters.items()},
         )
         if key != self._memo_key:
             self._memo, self._memo_key = Memo(), key
-        return Problem(given, Stack(layers, context, signals), block, weights, self._memo)
+        stack = Stack(layers, context, parameters)
+        return Problem(given, stack, block, weights, self._memo, face, is_dragged)
 
     def conclude(self, problem: Problem, block: Block) -> Solution:
         given = problem.input
@@ -147,7 +164,11 @@ class Solver:
             raise LissomError("The pose holds values that are not numbers; check its keys.")
         if self._last is None or self._last[0].pose is not block.pose or self._last[1] is not given:
             self._last = block, given, given.binding.change(block.pose, given.body.size)
-        return Solution(given, problem.stack, block, self._last[2])
+        change, face = self._last[2], problem.face
+        if face and (not self._with_face or self._with_face[0] is not block):
+            self._with_face = block, face.with_bones(block.face, given.binding, change)
+        change = self._with_face[1] if face and self._with_face else change
+        return Solution(given, problem.stack, block, change, face)
 
     def solve(self, obj: Character, scene: Scene, request: Request) -> Work[Solution]:
         problem = yield from portion(self.pose(obj, scene, request), 0.0, 0.7)
@@ -155,10 +176,12 @@ class Solver:
         return self.conclude(problem, block)
 
 
-def study(obj: Character, layers: Sequence[Layer]) -> Work[tuple[Input, Context]]:
+def study(
+    obj: Character, layers: Sequence[Layer], solver: Solver | None = None
+) -> Work[tuple[Input, Context]]:
     """The character on one frame, with all that some layers would need if it had them."""
     scene: Any = characters.scene_of(obj)
-    solver, frame = Solver(), scene.frame_start
+    solver, frame = solver or Solver(), scene.frame_start
     problem = yield from portion(
         solver.pose(obj, scene, Request(frame, frame, layered=False)), 0, 0
     )
@@ -173,18 +196,6 @@ def scene_request(scene: Scene) -> Request:
     return Request(first, last)
 
 
-def _over_time(given: Input, reader: ActionReader, path: str, value: float) -> Signal:
-    frames = given.sample.frames
-    if path in given.sample.values:
-        return Signal(frames / given.fps, given.sample.values[path])
-    if (path, 0) not in reader.keys:
-        return Signal.constant(value)
-    keys, (start, end) = reader.keys[path, 0], frames[[0, -1]]
-    corners, steps = (keys.repeated(marks, start, end) for marks in (keys.frames, keys.steps()))
-    frames = inbetweens.candidates(frames, corners, steps)
-    return Signal(frames / given.fps, reader.values((path, 0), frames))
-
-
 def tidy(obj: Character) -> None:
     """Catch up with what the animator has renamed or assigned."""
     versions.keep_override(obj)
@@ -193,6 +204,8 @@ def tidy(obj: Character) -> None:
         if layer.kind:
             transfer.remember_names(layer.settings)
     transfer.remember_names(obj.lissom.poses)
+    if stored_face.is_set_up(obj):
+        stored_face.follow_renames(obj)
     triggers.adopt(obj)
     reader = ActionReader.playing(obj.animation_data)
     if reader.action and (

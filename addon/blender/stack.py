@@ -18,6 +18,12 @@ def active(obj: Character) -> Any | None:
     return item_at(obj.lissom.layers, obj.lissom.layers_index)
 
 
+def nearest_of_kind(obj: Character, kind: str) -> Any | None:
+    """The active layer if it is of the kind, and otherwise the first that is."""
+    options = (active(obj), *obj.lissom.layers)
+    return next((layer for layer in options if layer and layer.kind == kind), None)
+
+
 def item_at(items: Any, index: int) -> Any | None:
     return items[index] if index < len(items) else None
 

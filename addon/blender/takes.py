@@ -17,6 +17,7 @@ from .action_reader import OWN_PREFIX
 from .action_writer import Track
 from .characters import Character
 from .sampling import dependencies, sampler
+from .shape_keys import clips
 from .solve import Request, Solution
 
 
@@ -27,6 +28,7 @@ class Take:
     first: int
     last: int
     tracks: list[Track]
+    shapes: clips.Tracks
     warnings: list[str]
 
 
@@ -75,7 +77,9 @@ def assign(obj: Character, take: Take) -> Action:
     """Write the take into a new action, and play that with Live off."""
     source = characters.active_action(obj)
     baked = bake.write(obj, take.tracks, f"{source.name if source else obj.name} Baked")
-    bake.adopt(obj, baked)
+    clips.write(obj, baked, take.shapes)
+    bake.mark(obj, baked)
+    bake.play(obj, baked)
     return baked
 
 
@@ -87,7 +91,9 @@ def _take(obj: Character, request: Request, solution: Solution) -> Take:
     if request.layered and solution.stack.stages and not obj.lissom.live:
         by_layer.append("Live is off, so this holds layers that the viewport does not show.")
     tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action))
-    return Take(request.first, request.last, tracks, [*solution.warnings, *by_layer])
+    solved = solution.face.all_shapes(solution.block.face) if solution.face else {}
+    shapes = clips.tracks(obj, solution.input.sample.frames, solved)
+    return Take(request.first, request.last, tracks, shapes, [*solution.warnings, *by_layer])
 
 
 @contextmanager

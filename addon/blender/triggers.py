@@ -33,6 +33,10 @@ def events(obj: Character, fps: float) -> tuple[Event, ...]:
     return tuple(sorted(Event(t.frame / fps, t.event, t.strength) for t in stored(obj)))
 
 
+def first_frame(obj: Character, name: str) -> float | None:
+    return min((trigger.frame for trigger in stored(obj) if trigger.event == name), default=None)
+
+
 def add(obj: Character, name: str, frame: float, strength: float = 1.0) -> Any:
     if not (math.isfinite(frame) and math.isfinite(strength)):
         raise LissomError("A trigger's frame and strength must be ordinary numbers.")

@@ -55,9 +55,9 @@ def resolves(owner: Any, path: str) -> bool:
     return True
 
 
-def assign(owner: Any, action: Action | None) -> None:
+def assign(owner: Any, action: Action | None, slot: Slot = None) -> None:
     """Assign an action together with its slot, which Blender may leave empty."""
-    slot = slot_for(action, owner) if action else None
+    slot = slot or (slot_for(action, owner) if action else None)
     animation = owner.animation_data or owner.animation_data_create()
     animation.action = action
     if slot:
@@ -68,17 +68,25 @@ def new_action(name: str, owner: Any) -> Action:
     """An empty action, ready to take F-curves for the owner."""
     action = bpy.data.actions.new(name)
     if HAS_SLOTS:
-        strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
-        strip.channelbags.new(action.slots.new(owner.id_type, owner.name))
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+        add_slot(action, owner)
     return action
 
 
-def new_fcurve(action: Action, path: str, index: int, group: str) -> FCurve:
+def add_slot(action: Action, owner: Any) -> Slot:
+    """To an action from `new_action`, from 4.4 on."""
+    strip: Any = action.layers[0].strips[0]
+    slot = action.slots.new(owner.id_type, owner.name)
+    strip.channelbags.new(slot)
+    return slot
+
+
+def new_fcurve(action: Action, slot: Slot, path: str, index: int, group: str) -> FCurve:
     """Add a curve to an action from `new_action`."""
     if not HAS_SLOTS:
         return fcurves(action, None).new(path, index=index, action_group=group)
     strip: Any = action.layers[0].strips[0]
-    bag = strip.channelbags[0]
+    bag = strip.channelbag(slot)
     curve = bag.fcurves.new(path, index=index)
     if group:
         curve.group = bag.groups.get(group) or bag.groups.new(group)
@@ -93,12 +101,18 @@ def selected_bones(obj: Any) -> list[str]:
     ]
 
 
+def strips(editor: Any) -> Any:
+    """The sequencer's, which were renamed in 4.4."""
+    return editor.strips if bpy.app.version >= (4, 4) else editor.sequences
+
+
 def keep_override(obj: Any) -> None:
     """Blender 5 only saves an override's changes to a group that exists on the linked object too,
     and a group comes into being when it is first read.
     """
     if obj.override_library and obj.override_library.reference:
-        obj.override_library.reference.path_resolve("lissom.markup.hips")
+        for path in ("lissom.markup.hips", "lissom.face.covered"):
+            obj.override_library.reference.path_resolve(path)
 
 
 def has_lissom_data(owner: Any) -> bool:

@@ -1,6 +1,5 @@
 """The preset file: a named list of layers, as versioned JSON."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from ..errors import LissomError, listed
 from ..text import is_one_line
-from . import files
+from . import documents, files
 
 FORMAT = "lissom-preset"
 VERSION = 1
@@ -32,25 +31,20 @@ def read(path: Path, read_layer: Callable[[Any, str], LayerT]) -> Preset[LayerT]
     """`read_layer` takes a layer's data and its place in the file."""
     text = files.read_text(path, _MOST_BYTES)
     try:
-        return _preset(_parse(text), path.stem, read_layer)
+        return _preset(documents.parse(text), path.stem, read_layer)
     except LissomError as error:
         raise LissomError(f"The preset '{path}' cannot be used: {error}.") from error
 
 
 def write(path: Path, preset: Preset[dict[str, Any]]) -> None:
     document = {
-        "format": FORMAT,
-        "version": VERSION,
         "name": preset.name,
         "description": preset.description,
         "category": preset.category,
         "parameters": dict(preset.parameters),
         "layers": list(preset.layers),
     }
-    with files.replacing(path) as draft:
-        draft.write_text(
-            json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-        )
+    documents.write(path, FORMAT, VERSION, document)
 
 
 def available(folders: Iterable[Path]) -> dict[str, Path]:
@@ -79,42 +73,12 @@ def key(name: str) -> str:
     return re.sub(r"[\s_\-]+", "_", name.strip().lower())
 
 
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_group)
-    except json.JSONDecodeError as error:
-        raise LissomError(f"line {error.lineno} is not valid JSON ({error.msg.lower()})") from error
-    except (RecursionError, ValueError) as error:
-        raise LissomError("it is nested too deeply or holds a number that is too long") from error
-
-
-class _Group(dict[str, Any]):
-    """A JSON object with lower-case keys. `spelled` keeps them as they were written."""
-
-    spelled: dict[str, Any]
-
-
-def _group(pairs: list[tuple[str, Any]]) -> _Group:
-    group = _Group((name.strip().lower(), value) for name, value in pairs)
-    group.spelled = dict(pairs)
-    if len(group.spelled) < len(pairs):
-        names = [name for name, _ in pairs]
-        raise LissomError(f"'{next(n for n in names if names.count(n) > 1)}' is given twice")
-    return group
-
-
 def _preset(data: Any, stem: str, read_layer: Callable[[Any, str], LayerT]) -> Preset[LayerT]:
-    if not isinstance(data, dict) or str(data.get("format")).lower() != FORMAT:
-        raise LissomError("it is not a Lissom preset")
-    version = data.get("version")
-    if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
-        raise LissomError("its version is missing or not a number")
-    if version > VERSION:
-        raise LissomError(f"it is version {version}, and this Lissom reads up to {VERSION}")
-    layers, parameters = data.get("layers"), data.get("parameters", _group([]))
+    documents.require_format(data, FORMAT, VERSION, "a Lissom preset")
+    layers, parameters = data.get("layers"), data.get("parameters", documents.parse("{}"))
     if not isinstance(layers, list) or not layers:
         raise LissomError("it lists no layers")
-    if not isinstance(parameters, _Group) or not all(
+    if not isinstance(parameters, documents.Group) or not all(
         map(_is_parameter, parameters.spelled.items())
     ):
         raise LissomError("parameters must be names with numbers")

@@ -14,6 +14,7 @@ from ..motion import matrices, rotations
 from ..motion.arrays import Floats
 from . import files
 
+DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 _MOST_BYTES = 64 << 20  # of the description; meshes and textures are not read
 _HEADER = struct.Struct("<4sIII4s")
 
@@ -52,21 +53,21 @@ class Springs:
 
 
 def read(path: Path) -> Springs:
-    document = _document(path)
+    contents = document(path)
     try:
-        reader, extensions = _Reader(document["nodes"]), document.get("extensions", {})
+        reader, extensions = _Reader(contents["nodes"]), contents.get("extensions", {})
         if "VRMC_springBone" in extensions:
             groups = reader.version_1(extensions["VRMC_springBone"])
         else:
             groups = reader.version_0(extensions.get("VRM", {}).get("secondaryAnimation", {}))
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except DAMAGE as error:
         raise LissomError(f"The spring bones of '{path}' are damaged.") from error
     if not any(group.chains for group in groups):
         raise LissomError(f"'{path}' has no spring bones.")
     return Springs([group for group in groups if group.chains], reader.places)
 
 
-def _document(path: Path) -> Any:
+def document(path: Path) -> Any:
     files.require(path)
     try:
         with path.open("rb") as file:
@@ -139,31 +140,27 @@ class _Reader:
         return groups
 
     def _solid(self, node: int, ends: list[Any], shape: Any) -> Solid:
-        local = np.array([list(map(_number, end)) for end in (ends[0], ends[-1])])
+        local = np.array([list(map(number, end)) for end in (ends[0], ends[-1])])
         placed = matrices.apply_to_points(self._placed[node], local)
-        radius = _number(shape.get("radius", 0)) * abs(
-            matrices.uniform_scale_of(self._placed[node])
-        )
+        radius = number(shape.get("radius", 0)) * abs(matrices.uniform_scale_of(self._placed[node]))
         return Solid(self._names[node], tuple(map(tuple, placed.tolist())), float(radius))
 
 
 def _feel(data: Any, solids: list[Solid]) -> Feel:
     defaults = {"stiffness": 1.0, "dragForce": 0.5, "gravityPower": 0.0, "hitRadius": 0.0}
-    stiffness, drag, gravity, thickness = (_number(data.get(*pair)) for pair in defaults.items())
+    stiffness, drag, gravity, thickness = (number(data.get(*pair)) for pair in defaults.items())
     return Feel(stiffness, drag, gravity, thickness, tuple(solids))
 
 
 def _matrix(node: Any) -> Floats:
     if "matrix" in node:
-        return np.array(list(map(_number, node["matrix"]))).reshape(4, 4).T
+        return np.array(list(map(number, node["matrix"]))).reshape(4, 4).T
     defaults = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
-    place, turn, scale = (
-        np.array(list(map(_number, node.get(*pair)))) for pair in defaults.items()
-    )
+    place, turn, scale = (np.array(list(map(number, node.get(*pair)))) for pair in defaults.items())
     return matrices.compose(place, rotations.normalize(np.roll(turn, 1)), scale)
 
 
-def _number(value: Any) -> float:
+def number(value: Any) -> float:
     if not math.isfinite(value) or abs(value) > 1e9:
         raise ValueError(value)
     return float(value)

@@ -2,6 +2,7 @@
 
 from .blend_space import BlendSpace
 from .clip import ClipLayer
+from .face import Expressions, LipSync, LivingFace
 from .flip import Flip
 from .impulse import Impulse
 from .jump import Jump
@@ -39,5 +40,8 @@ KINDS: dict[str, type[Settings]] = {
         Strafe,
         BlendSpace,
         Noise,
+        Expressions,
+        LivingFace,
+        LipSync,
     )
 }

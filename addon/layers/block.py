@@ -66,6 +66,7 @@ class Block:
     stepping: Stepping
     travel: Floats  # rigid matrices, armature space; the pose already includes them
     placement: Floats  # matrices from armature space to the world
+    face: Floats  # shape keys and face bones, as `motion.face` lays them out
     parameters: Mapping[str, Signal]  # by name; they too reach back before the block
     events: tuple[Event, ...]  # in order of time; earlier ones too, since they may still ring
 
@@ -74,7 +75,8 @@ class Block:
         """Analyse a whole range of motion, to be the input of a stack."""
         feet = contacts.find_feet(body, times, pose, placement)
         path = travel.find(body, times, pose)
-        return Block(times, pose, feet, Stepping.none(len(times)), path, placement, {}, ())
+        no_face = np.empty((len(times), 0))
+        return Block(times, pose, feet, Stepping.none(len(times)), path, placement, no_face, {}, ())
 
     @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
@@ -87,6 +89,7 @@ class Block:
             Stepping(*np.hstack([block.stepping.arrays for block in blocks])),
             np.concatenate([block.travel for block in blocks]),
             np.concatenate([block.placement for block in blocks]),
+            np.concatenate([block.face for block in blocks]),
             blocks[-1].parameters,
             blocks[-1].events,
         )
@@ -102,6 +105,7 @@ class Block:
             Stepping(*(array[rows] for array in self.stepping.arrays)),
             self.travel[rows],
             self.placement[rows],
+            self.face[rows],
             self.parameters,
             self.events,
         )
@@ -175,7 +179,8 @@ def mix(body: Body, base: Block, top: Block, shares: Floats, *, hold_facing: boo
         share = shares[:, body.hips if body.root == NONE else body.root]
         path = Pose.from_matrices(path).blend(Pose.from_matrices(top.travel), share).matrices()
     stepping = base.stepping.blend(top.stepping, shares[:, body.hips])
-    return replace(top, pose=pose, feet=feet, stepping=stepping, travel=path)
+    face = base.face if top.face is base.face else lerp(base.face, top.face, shares[:, [body.head]])
+    return replace(top, pose=pose, feet=feet, stepping=stepping, travel=path, face=face)
 
 
 def _blend_spine(body: Body, pose: Pose, base: Pose, top: Pose, shares: Floats) -> None:

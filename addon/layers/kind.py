@@ -13,6 +13,7 @@ from ..motion import masks, mirror
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip
+from ..motion.face.face import Acting, Recording
 from ..motion.forces import Field, Track
 from ..motion.gait import starting
 from ..motion.gait.key_poses import KeyPose
@@ -33,6 +34,7 @@ class Need(Enum):
 
     CAPSULES = auto()
     FIELDS = auto()
+    FACE = auto()
 
 
 class Tier(IntEnum):
@@ -44,6 +46,9 @@ class Tier(IntEnum):
     PLANTING = auto()
     TARGETS = auto()
     FOLLOWING = auto()
+    EXPRESSION = auto()
+    LIFE = auto()
+    SPEECH = auto()  # last, so that nothing parts the lips that it closes
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,19 @@ class Context:
     surroundings: Surroundings = Surroundings()
     rig: Skeleton | None = None  # every bone, where the body has only some of them
     still: Pose | None = None  # the character's own, at the start of the range
+    face: Acting | str = "There is no face."  # text says why there is none
+
+    @property
+    def acting(self) -> Acting:
+        if isinstance(self.face, str):
+            raise LissomError(self.face)
+        return self.face
+
+    def recording(self, action: str) -> Recording:
+        found = self.acting.recordings.get(action, f"The action '{action}' is missing.")
+        if isinstance(found, str):
+            raise LissomError(found)
+        return found
 
     def rest_of(self, bone: str) -> Floats:
         rig = self.rig or self.body.skeleton
@@ -128,6 +146,7 @@ class Solver(ABC):
     block_size = 2048  # samples; few enough that the caller gets control back often
     has_state = False
     holds_facing = False  # see `block.mix`
+    reads: object = None  # what it depends on besides its settings, the context and its input
     warnings: Sequence[str] = ()
     swinging: Mapping[str, Floats] = {}  # for the viewport: bones, with their tips in their spaces
 
@@ -182,6 +201,10 @@ class Settings(ABC):
     def actions(self) -> list[str]:
         """The names of the actions that the layer plays."""
         return list(references(self, Refers.ACTION))
+
+    def recordings(self) -> list[str]:
+        """The names of the actions that the layer plays on the face alone."""
+        return []
 
     def key_poses(self) -> list[KeyPose]:
         return []

@@ -10,6 +10,8 @@ from ..motion.curves import Curve
 
 T = TypeVar("T")
 
+MOST_ITEMS = 1000
+
 
 class Unit(Enum):
     NONE = auto()
@@ -44,6 +46,7 @@ class About:
     slider: tuple[float, float] | None = None  # the range for dragging, if narrower
     refers: Refers | None = None
     defines: Refers | None = None  # other settings of the layer refer to this name
+    most: int = MOST_ITEMS  # of a list
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,9 @@ def setting(
     slider: tuple[float, float] | None = None,
     refers: Refers | None = None,
     defines: Refers | None = None,
+    most: int = MOST_ITEMS,
 ) -> T:
-    about = About(tooltip, label, unit, limits, slider, refers, defines)
+    about = About(tooltip, label, unit, limits, slider, refers, defines, most)
     # As a preset holds it, so that a default angle reads back equal.
     rounded: Any = float(f"{default:.7g}") if isinstance(default, float) else default
     return field(default=rounded, metadata={"about": about})
@@ -118,6 +122,13 @@ def references(settings: Any, refers: Refers) -> Iterator[str]:
                 yield from references(item, refers)
         elif value:
             yield value
+
+
+@cache
+def naming_settings(cls: Any) -> list[Setting]:
+    """Those that hold the name of anything, themselves or further down."""
+    found = {entry.name for refers in Refers for entry in _referring(cls, refers)}
+    return [entry for entry in settings_of(cls) if entry.name in found]
 
 
 @cache

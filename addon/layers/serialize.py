@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 from ..errors import LissomError, listed
 from ..motion.curves import Curve, Handle, Point
 from ..text import is_one_line
-from .schema import Setting, Vector, settings_of
+from .schema import MOST_ITEMS, Setting, Vector, settings_of
 
 T = TypeVar("T")
 
-MOST_ITEMS = 1000
 _LONGEST_TEXT = 256
 
 
@@ -31,7 +30,7 @@ def from_data(cls: type[T], data: Any, where: str) -> T:
             raise LissomError(f"{where} has an unknown setting '{key}'")
         entry, place = known[key], f"{where}.{key}"
         if entry.container:
-            items = enumerate(_items(value, place))
+            items = enumerate(_items(value, place, entry.about.most))
             values[key] = entry.container(_value(entry, v, f"{place}[{i}]") for i, v in items)
         else:
             values[key] = _value(entry, value, place)
@@ -74,9 +73,9 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int) else to_data(value)
 
 
-def _items(value: Any, where: str) -> list[Any]:
-    if not isinstance(value, list) or len(value) > MOST_ITEMS:
-        raise LissomError(f"{where} must be a list of at most {MOST_ITEMS} items")
+def _items(value: Any, where: str, most: int = MOST_ITEMS) -> list[Any]:
+    if not isinstance(value, list) or len(value) > most:
+        raise LissomError(f"{where} must be a list of at most {most} items")
     return value
 
 

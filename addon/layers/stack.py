@@ -105,7 +105,8 @@ class Stack:
         for index, stage in enumerate(self.stages):
             layer = stage.layer
             weight = weights.get(layer.id, np.full(len(block), layer.weight))
-            key = (layer.settings, layer.mask, layer.weight_parameter, weight.tobytes())
+            shares = (layer.mask, layer.weight_parameter, weight.tobytes())
+            key = (layer.settings, shares, stage.solver.reads)
             if index >= len(entries) or entries[index][0] != key:
                 del entries[index:]
                 share = (index / len(self.stages), (index + 1) / len(self.stages))

@@ -78,6 +78,12 @@ class Body:
         return [joint for joint in self.joints(Role.NECK) if joint in above] + heads
 
     @cached_property
+    def head(self) -> int:
+        """What carries the face: the head, or else a joint that is named so, or the hips."""
+        named = [j for j, name in enumerate(self.skeleton.names) if "head" in name.lower()]
+        return (self.neck[-1:] or named or [self.hips])[0]
+
+    @cached_property
     def chest(self) -> int:
         """The last joint of the spine, or else the hips."""
         return (self.joints(Role.SPINE) or [self.hips])[-1]

@@ -5,7 +5,7 @@ then pitch upward.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .pose import Pose
 from .skeleton import Skeleton
 
 _X, _Y, _Z = np.eye(3)
+_EYE_HEIGHT = 0.11  # leg lengths above the head's joint, for a rig without eyes
 _NOT_THE_EYE = re.compile("lid|brow|lash|blink|iris|master|target|socket|bag")
 
 
@@ -36,9 +37,25 @@ class Pointer:
 def find_eyes(body: Body) -> list[int]:
     """The topmost joints below the head that are named as an eye."""
     skeleton = body.skeleton
-    names = {joint: skeleton.names[joint].lower() for joint in skeleton.below(body.neck[-1:])}
+    names = {joint: skeleton.names[joint].lower() for joint in skeleton.below([body.head])}
     named = [j for j, name in names.items() if "eye" in name and not _NOT_THE_EYE.search(name)]
     return [joint for joint in named if skeleton.parents[joint] not in named]
+
+
+def facing(body: Body, chain: list[int]) -> Pointer:
+    """What points the way that the character faces at rest."""
+    forward = body.forward @ body.skeleton.rest_matrices[chain[-1], :3, :3]
+    return Pointer(tuple(chain), chain[-1], np.zeros(3), forward)
+
+
+def sight(body: Body, eyes: list[int]) -> Pointer:
+    """The head, sighting from the eyes. What has no head, such as a turret, turns its last part."""
+    skeleton = body.skeleton
+    head = facing(body, body.neck or [body.chest])
+    origin = skeleton.heads[head.joint] + _EYE_HEIGHT * body.size * body.up * bool(body.neck)
+    origin = skeleton.heads[eyes].mean(axis=0) if eyes else origin
+    inward = matrices.inverse(skeleton.rest_matrices[head.joint])
+    return replace(head, origin=matrices.apply_to_points(inward, origin))
 
 
 def axes_of(body: Body, pose: Pose, joint: int) -> Floats:

@@ -42,7 +42,7 @@ def test_a_fitted_curve_is_close_and_has_few_points():
 def test_keys_play_as_blender_plays_them(chance):
     obj = bpy.data.objects.new("Keyed", None)
     action = versions.new_action("Keys", obj)
-    curve = versions.new_fcurve(action, "location", 0, "")
+    curve = versions.new_fcurve(action, versions.slots(action)[0], "location", 0, "")
     for frame in np.cumsum(chance.uniform(0.5, 9, chance.integers(1, 7))):
         point = curve.keyframe_points.insert(frame, chance.normal())
         point.interpolation = chance.choice(["BEZIER", "BEZIER", "LINEAR", "CONSTANT"])

@@ -1,6 +1,6 @@
 """The sample character and its scenes, all built from code."""
 
-from . import flight, landing, locomotion, springs, strafe
+from . import face, flight, landing, locomotion, springs, strafe
 
 # Each fills the current scene, which should be empty.
 SAMPLES = {
@@ -9,4 +9,5 @@ SAMPLES = {
     "locomotion": locomotion.build,
     "strafe": strafe.build,
     "flight": flight.build,
+    "face": face.build,
 }

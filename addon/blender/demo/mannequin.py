@@ -17,22 +17,37 @@ from .. import action_writer, characters, markup, own_keys, versions
 from ..action_writer import Track
 from ..characters import Character
 from ..sampling import describe
-from . import anatomy, costume, run, skin
+from . import anatomy, costume, head, run, skin
 
 _COLORS = {"Mannequin": (0.78, 0.74, 0.68, 1), "Mannequin Joints": (0.85, 0.27, 0.08, 1)}
 
 
-def add(scene: Scene, name: str = "Mannequin", *, dressed: bool = False) -> Character:
+def add(
+    scene: Scene, name: str = "Mannequin", *, dressed: bool = False, has_face: bool = False
+) -> Character:
     """The character, set up and selected, with no action."""
-    obj = add_armature(scene, name, anatomy.BONES + costume.BONES * dressed)
+    obj = add_armature(scene, name, anatomy.BONES + costume.BONES * dressed + head.BONES * has_face)
     obj.data.bones["root"].use_deform = False
     obj.data.display_type = "STICK"
-    built = skin.build()
+    built = skin.build(has_head=not has_face)
     if dressed:
         costume.dress(built)
-    scene.collection.objects.link(_skinned_mesh(obj, built))
+    _add_mesh(obj, "Body", built, _COLORS)
+    if has_face:
+        add_face(obj)
     markup.set_up(obj)
     return obj
+
+
+def add_face(obj: Character) -> Any:
+    """The mesh, for an armature that has the bones of `head`."""
+    face = head.build()
+    mesh, points = _add_mesh(obj, "Head", face.skin, _COLORS | head.COLORS), face.skin.vertices
+    for name, moves in {"Basis": 0.0, **face.shapes}.items():
+        shape = mesh.shape_key_add(name=name, from_mix=False)
+        shape.data.foreach_set("co", np.add(points, moves, dtype=np.float32).ravel())
+        shape.value = 0.0
+    return mesh
 
 
 def add_armature(scene: Scene, name: str, bones: list[anatomy.BoneSpec]) -> Any:
@@ -140,14 +155,15 @@ def material(name: str, color: tuple[float, ...]) -> Any:
     return found
 
 
-def _skinned_mesh(armature: Character, built: skin.Skin) -> Any:
-    name = f"{armature.name} Body"
+def _add_mesh(armature: Character, part: str, built: skin.Skin, colors: Mapping[str, Any]) -> Any:
+    name = f"{armature.name} {part}"
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(np.array(built.vertices).tolist(), [], built.faces, shade_flat=False)
     mesh.polygons.foreach_set("material_index", built.materials)
-    for entry in _COLORS.items():
+    for entry in colors.items():
         mesh.materials.append(material(*entry))
     obj: Any = bpy.data.objects.new(name, mesh)
+    characters.scene_of(armature).collection.objects.link(obj)
     obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = armature
     for vertex, weights in enumerate(built.weights):
         for bone, weight in weights.items():

@@ -109,12 +109,13 @@ class Skin:
         self.materials += [material] * len(faces)
 
 
-def build() -> Skin:
+def build(*, has_head: bool = True) -> Skin:
     skin, up, forward, floor = Skin(), np.array([0.0, 0, 1]), np.array([0.0, -1, 0]), np.zeros(3)
     skin.loft(floor, up, forward, np.array(_TORSO), "hips")
     skin.weights = [_trunk_weights(float(vertex[2])) for vertex in skin.vertices]
-    skin.loft(floor, up, forward, np.array(_HEAD), "head")
-    skin.loft(floor, up, forward, np.array(_VISOR), "head", ACCENT)
+    if has_head:
+        skin.loft(floor, up, forward, np.array(_HEAD), "head")
+        skin.loft(floor, up, forward, np.array(_VISOR), "head", ACCENT)
     for bone in BONES:
         part, head = bone.name.split(".")[0], np.array(bone.head, dtype=float)
         if part in _BALL_JOINTS:

@@ -1,5 +1,6 @@
 """A floor, a light and a camera that follows the character."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -14,11 +15,7 @@ def dress(scene: Scene, obj: Character) -> None:
     light(scene)
     floor(scene, 40.0)
     camera: Any = add(scene, "Camera", bpy.data.cameras.new("Camera"))
-    camera.location = (4.6, -2.6, 1.3)
-    camera.rotation_euler = (
-        (Vector((0, 0, 1.05)) - camera.location).to_track_quat("-Z", "Y").to_euler()
-    )
-    camera.data.lens = 40
+    aim(camera, (4.6, -2.6, 1.3), (0, 0, 1.05), lens=40)
     follow = camera.constraints.new("COPY_LOCATION")
     follow.target, follow.subtarget, follow.use_offset = obj, "root", True
     scene.camera = camera
@@ -27,6 +24,11 @@ def dress(scene: Scene, obj: Character) -> None:
         for space in (s for area in screen.areas for s in area.spaces if s.type == "VIEW_3D"):
             space.region_3d.view_perspective, space.show_region_ui = "CAMERA", True
             space.region_3d.view_camera_zoom = 20
+
+
+def aim(camera: Any, place: Sequence[float], at: Sequence[float], *, lens: float) -> None:
+    camera.location, camera.data.lens = place, lens
+    camera.rotation_euler = (Vector(at) - camera.location).to_track_quat("-Z", "Y").to_euler()
 
 
 def light(scene: Scene) -> None:

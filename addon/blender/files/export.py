@@ -1,7 +1,7 @@
 """Exports baked characters from temporary copies, so that the open scene stays as it is."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from mathutils import Matrix
 from ...errors import LissomError, listed
 from ...formats import files
 from .. import bake, characters, live, versions
+from ..action_writer import Track
 from ..characters import Character
 from ..sampling import dependencies, stepping
+from ..shape_keys import clips, drivers, meshes
 from ..takes import Take
 from . import fbx
 from .opening import enable
@@ -48,13 +50,17 @@ def export(takes: Mapping[Character, Take], path: Path, name: str) -> None:
         )
         for copy in copies.values():
             scene.collection.objects.link(copy)
-        first = min(take.first for take in takes.values())
+        first, stand_ins = min(take.first for take in takes.values()), dict[Any, Any]()
         for obj, take in takes.items():
             # A scene's range cannot start below zero, though an action can.
             keys = [track.shifted(max(0, -first)) for track in take.tracks]
             action = bake.write(obj, keys, ".Lissom Export")
             cleanup.callback(bpy.data.actions.remove, action)
             _play_only(copies[obj], action)
+            for mesh, tracks in _shaped(obj, take, copies):
+                shifted = [track.shifted(max(0, -first)) for track in tracks]
+                own = cleanup.enter_context(_own_mesh(copies[mesh], action, shifted))
+                stand_ins[mesh.data] = own
             armature = cleanup.enter_context(_own_armature(copies[obj]))
             if path.suffix.lower() == ".fbx":
                 fbx.keep_apart(copies[obj], scene, take.tracks)
@@ -67,7 +73,8 @@ def export(takes: Mapping[Character, Take], path: Path, name: str) -> None:
                 armature.transform(turn.to_matrix().to_4x4())
         scene.frame_end = max(take.last for take in takes.values()) + max(0, -first)
         scene.frame_start = max(0, first)
-        cleanup.enter_context(_names_lent({**copies, bpy.data.scenes.get((name, None)): None}))
+        stand_ins |= {**copies, bpy.data.scenes.get((name, None)): None}
+        cleanup.enter_context(_names_lent(stand_ins))
         scene.name = name  # FBX names its take after the scene
         with files.replacing(path) as draft:
             _write(scene, copies[lead], draft, name)
@@ -108,19 +115,44 @@ def _own_armature(copy: Any) -> Iterator[Any]:
         bpy.data.armatures.remove(own)
 
 
-def _play_only(copy: Any, action: Any) -> None:
+def _shaped(obj: Character, take: Take, exported: Container[Any]) -> list[tuple[Any, Any]]:
+    found = meshes.shaped(obj)
+    return [
+        (found[name], tracks) for name, tracks in take.shapes.items() if found[name] in exported
+    ]
+
+
+@contextmanager
+def _own_mesh(copy: Any, clip: Any, tracks: Sequence[Track]) -> Iterator[Any]:
+    """Its shape keys play the tracks, as part of the clip."""
+    shared = copy.data
+    copy.data = own = shared.copy()
+    action = clip
+    try:
+        drivers.strip(own.shape_keys)
+        action, slot = clips.write_one(clip, own.shape_keys, tracks)
+        _play_only(own.shape_keys, action, slot)
+        for modifier in [m for m in copy.modifiers if m.type != "ARMATURE"]:
+            copy.modifiers.remove(modifier)  # FBX would apply it, and lose the shape keys
+        yield own
+    finally:
+        copy.data = shared
+        bpy.data.batch_remove([own] if action == clip else [own, action])
+
+
+def _play_only(copy: Any, action: Any, slot: versions.Slot = None) -> None:
     animation = copy.animation_data or copy.animation_data_create()
     animation.use_tweak_mode = False
     if not dependencies.strips_of(copy):
         for track in list(animation.nla_tracks):
             animation.nla_tracks.remove(track)
     animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
-    versions.assign(copy, action)
+    versions.assign(copy, action, slot)
 
 
 @contextmanager
 def _names_lent(copies: Mapping[Any, Any]) -> Iterator[None]:
-    """Files name their nodes after objects, so each copy borrows its original's name."""
+    """Files name their nodes and meshes after data-blocks, so a copy borrows its original's."""
     names = {
         block: block.name
         for block in copies

@@ -13,6 +13,7 @@ from ...errors import LissomError, listed
 from ...formats import files
 from .. import characters, rna, versions
 from ..characters import Character
+from ..shape_keys import meshes
 from .quiet import last_line, silenced
 
 READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
@@ -66,7 +67,7 @@ def main_armature(path: Path) -> Character:
 
 
 def clips_of(obj: Character) -> dict[str, Any]:
-    """The actions that move the armature's bones, by their name in the file."""
+    """The actions that move the armature's bones or are its bakes, by their name in the file."""
     tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
     # glTF's importer may lengthen an action's name, but leaves the true one on its track.
     imported = {
@@ -75,13 +76,17 @@ def clips_of(obj: Character) -> dict[str, Any]:
         for s in t.strips
         if s.action and s.action.name.startswith(t.name)
     }
-    found: dict[str, Any] = {}
+    found, shaped = dict[str, Any](), meshes.shaped(obj)
+    action: Any
     for action in bpy.data.actions:
         curves = versions.fcurves(action, versions.slot_for(action, obj))
         moves_bones = any(
             c.data_path.startswith("pose.") and versions.resolves(obj, c.data_path) for c in curves
         )
-        if moves_bones and not action.name.startswith("."):
+        is_own_bake = versions.has_lissom_data(action) and any(
+            entry.name in shaped for entry in action.lissom.shape_clips
+        )
+        if (moves_bones or is_own_bake) and not action.name.startswith("."):
             found[imported.get(action, action.name)] = action
     return found
 

@@ -6,13 +6,14 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Action, Object
 
-from . import character, generated, layer, markup, timing
+from . import character, face, generated, layer, markup, timing
 from .generated import OVERRIDABLE
 
 _CLASSES = (
     *generated.CLASSES,
     *markup.CLASSES,
     *timing.CLASSES,
+    *face.CLASSES,
     layer.LayerProperties,
     character.CharacterProperties,
 )

@@ -5,6 +5,7 @@ from bpy.types import Action, Collection, Object, PropertyGroup
 
 from ...layers.colliders import Collider
 from ...layers.key_poses import PoseSets
+from .face import ExpressionProperties, FaceProperties
 from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
 from .layer import LayerProperties
 from .markup import MarkupProperties
@@ -41,6 +42,13 @@ class CharacterProperties(PropertyGroup):
     )
     capsules_index: IntProperty(name="Capsule", description="Choose a capsule", min=0, **HIDDEN)
     poses: PointerProperty(type=group_for(PoseSets), override=OVERRIDABLE)
+    face: PointerProperty(type=FaceProperties, override=OVERRIDABLE)
+    expressions: CollectionProperty(
+        name="Expressions", type=ExpressionProperties, override=INSERTABLE
+    )
+    expressions_index: IntProperty(
+        name="Expression", description="Choose an expression", min=0, **HIDDEN
+    )
     double: PointerProperty(type=Object, **HIDDEN)  # shows `edited_pose` for posing
     edited_pose: PointerProperty(type=Action, **HIDDEN)
     preview: PointerProperty(type=Collection, **HIDDEN)

@@ -71,6 +71,14 @@ class ParameterProperties(PropertyGroup):
     last_name: StringProperty(**HIDDEN)
 
 
+class ShapeClipProperties(PropertyGroup):
+    """A bake's keys for the shape keys of the mesh that it is named after."""
+
+    companion: PointerProperty(type=Action, **HIDDEN)  # holds them where actions have no slots
+    source: PointerProperty(type=Action, **HIDDEN)
+    state: StringProperty(**HIDDEN)  # JSON: the slots, and the values that the bake covers up
+
+
 class ActionProperties(PropertyGroup):
     version: IntProperty(**HIDDEN)
     owner: StringProperty(**HIDDEN)  # the id of the character that last played it
@@ -79,6 +87,7 @@ class ActionProperties(PropertyGroup):
     is_baked: BoolProperty(**HIDDEN)
     source: PointerProperty(type=Action, **HIDDEN)  # of a bake; None if there was no action
     source_state: StringProperty(**HIDDEN)  # JSON: the unkeyed pose that the bake covers up
+    shape_clips: CollectionProperty(type=ShapeClipProperties, override=INSERTABLE)
 
 
-CLASSES = (TriggerProperties, ParameterProperties, ActionProperties)
+CLASSES = (TriggerProperties, ParameterProperties, ShapeClipProperties, ActionProperties)

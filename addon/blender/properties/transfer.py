@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...layers.schema import Refers, Setting, Vector, settings_of
+from ...layers.schema import Refers, Setting, Vector, naming_settings, settings_of
 from ...motion.curves import Curve, Handle, Point
 from . import naming
 
@@ -77,8 +77,8 @@ def remember_names(group: Any) -> None:
 
 
 def fields(group: Any) -> Iterator[tuple[Any, Setting]]:
-    """Every single value below a group, with the group that holds it."""
-    for entry in settings_of(group.settings_class):
+    """Every single value below a group that names something, with the group that holds it."""
+    for entry in naming_settings(group.settings_class):
         if entry.is_group:
             stored = getattr(group, entry.name)
             for item in stored if entry.container else [stored]:

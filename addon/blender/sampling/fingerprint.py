@@ -39,6 +39,15 @@ def of_motion(obj: Object, character: Object | None = None) -> bytes:
     )
 
 
+def of_nla(block: Any) -> Iterator[Any]:
+    """How the strips and the action mix, where that matters."""
+    if dependencies.is_layered(block):
+        yield [getattr(block.animation_data, name) for name in _NLA_SETTINGS]
+        for strip in dependencies.strips_of(block):
+            is_animated = strip.fcurves or not strip.use_animated_influence
+            yield rna.values(strip, {"strip_time", *["influence"] * bool(is_animated)})
+
+
 def _parts(block: Any, is_character: bool) -> Iterator[Any]:
     readers = dependencies.readers_of(block) if hasattr(block, "animation_data") else []
     drivers = dependencies.drivers_of(block) if readers else []
@@ -47,14 +56,7 @@ def _parts(block: Any, is_character: bool) -> Iterator[Any]:
     paths = {path for path, _ in keyed}
     yield [block.session_uid, *(reader.digest for reader in readers)], _custom(block, "", paths)
     yield from map(_driver, drivers)
-    if readers and dependencies.is_layered(block):
-        yield [getattr(block.animation_data, name) for name in _NLA_SETTINGS]
-        for strip in dependencies.strips_of(block):
-            yield rna.values(
-                strip,
-                {"strip_time"}
-                | ({"influence"} if strip.fcurves or not strip.use_animated_influence else set()),
-            )
+    yield from of_nla(block) if readers else ()
     if not is_character or drivers or len(readers) > 1:
         # Weights and parameters may feed drivers or lie in strips, and then they are sampled too.
         own = [

@@ -1,6 +1,6 @@
 """Works out what a Look and Aim layer turns on one character."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
@@ -8,14 +8,11 @@ import numpy as np
 from ...errors import LissomError
 from ...motion import gaze, matrices
 from ...motion.arrays import unit
-from ...motion.body import Body
 from ...motion.forces import Track
 from ...motion.gaze import Pointer
 from ...motion.markup import Role
 from ..kind import Context
 from .settings import Aimer, Gaze, LookSettings
-
-_EYE_HEIGHT = 0.11  # leg lengths above the head's joint, for a rig without eyes
 
 
 class Job(Enum):
@@ -52,32 +49,16 @@ def of(settings: LookSettings, context: Context) -> list[Part]:
     if settings.torso.target and not spine:
         raise LissomError("The character has no spine.")
     if settings.torso.target:
-        add(Job.TORSO, _facing(body, spine), settings.torso)
+        add(Job.TORSO, gaze.facing(body, spine), settings.torso)
     elif lead and spine and settings.follow and not is_taken:
-        add(Job.TORSO, _facing(body, spine), settings.torso, lead, settings.follow)
+        add(Job.TORSO, gaze.facing(body, spine), settings.torso, lead, settings.follow)
     if settings.aim.target:
         add(Job.AIM, _weapon(settings, context), settings.aim)
     if settings.head.target:
-        add(Job.HEAD, _head(body, eyes), settings.head)
+        add(Job.HEAD, gaze.sight(body, eyes), settings.head)
     for eye in eyes if settings.eyes.target or settings.head.target else ():
-        add(Job.EYE, _facing(body, [eye]), settings.eyes, settings.head.target)
+        add(Job.EYE, gaze.facing(body, [eye]), settings.eyes, settings.head.target)
     return found
-
-
-def _facing(body: Body, chain: list[int]) -> Pointer:
-    """What points the way that the character faces at rest."""
-    forward = body.forward @ body.skeleton.rest_matrices[chain[-1], :3, :3]
-    return Pointer(tuple(chain), chain[-1], np.zeros(3), forward)
-
-
-def _head(body: Body, eyes: list[int]) -> Pointer:
-    """It sights from the eyes. What has no head, such as a turret, turns its last part."""
-    skeleton = body.skeleton
-    head = _facing(body, body.neck or body.joints(Role.SPINE)[-1:] or [body.hips])
-    origin = skeleton.heads[head.joint] + _EYE_HEIGHT * body.size * body.up * bool(body.neck)
-    origin = skeleton.heads[eyes].mean(axis=0) if eyes else origin
-    inward = matrices.inverse(skeleton.rest_matrices[head.joint])
-    return replace(head, origin=matrices.apply_to_points(inward, origin))
 
 
 def _weapon(settings: LookSettings, context: Context) -> Pointer:

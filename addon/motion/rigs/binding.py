@@ -76,6 +76,17 @@ class Binding:
         bones = [bone for bone, shows in zip(bones, visible, strict=True) if shows]
         return Change(bones, channels[:, visible], self._warnings(bones, sheared))
 
+    def with_offsets(self, change: Change, bones: list[int], offsets: Pose) -> Change:
+        """With more on some bones' own channels, which needs no mapping through the controls."""
+        merged = sorted({*change.bones, *bones})
+        channels = self.sample.channels[:, merged]
+        channels[:, [merged.index(bone) for bone in change.bones]] = change.channels
+        columns = [merged.index(bone) for bone in bones]
+        channels[:, columns] = channels[:, columns].plus(offsets)
+        channels.position[:, self.rig.skeleton.connected[merged]] = 0.0
+        added = [bone for bone in bones if bone not in change.bones]
+        return Change(merged, channels, [*change.warnings, *self._warnings(added, [])])
+
     def _through_controls(
         self, result: Pose, joints: list[int]
     ) -> tuple[list[int], Pose, list[int]]:

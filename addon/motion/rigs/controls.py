@@ -69,6 +69,12 @@ def find_controls(rig: Rig, skeleton: Skeleton, influence: Floats) -> Controls:
     return found
 
 
+def at_half_influence(rig: Rig, skeleton: Skeleton) -> Controls:
+    """With every switch halfway, so that both its settings count."""
+    link_count = sum(len(bone.links) for bone in rig.bones)
+    return find_controls(rig, skeleton, np.full((1, link_count), 0.5))
+
+
 def _carriers(
     rig: Rig, bone: int, is_joint: bool, share: Floats, influence: Floats
 ) -> list[tuple[int, Floats]]:

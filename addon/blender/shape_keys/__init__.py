@@ -1,0 +1,1 @@
+"""Shape keys: sampled, previewed and baked beside the bones."""

@@ -1,0 +1,105 @@
+"""Bakes shape keys into the bones' clip: as slots of its action, or before 4.4 as companions."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ...motion.arrays import Floats
+from ...motion.face.parts import Address
+from .. import action_writer, versions
+from ..action_writer import Track
+from ..characters import Character
+from . import drivers, meshes, sampling
+
+Tracks: TypeAlias = Mapping[str, Sequence[Track]]  # by mesh
+
+
+def tracks(obj: Character, frames: Floats, solved: Mapping[Address, Floats]) -> Tracks:
+    """For the shape keys that were solved, and for those that the animator has keyed."""
+    found: dict[str, list[Track]] = {}
+    for name, mesh in meshes.shaped(obj).items():
+        keyed = [] if mesh.data.shape_keys.library else sampling.keyed(mesh)
+        own = sampling.over(mesh, frames) if keyed else {}
+        values = {shape: own[shape] for shape in keyed}
+        values |= {at.name: row for at, row in solved.items() if at.mesh == name}
+        driven = drivers.driven_by_user(mesh)
+        found[name] = [
+            drivers.track(shape, frames, np.broadcast_to(row, frames.shape))
+            for shape, row in values.items()
+            if shape not in driven
+        ]
+    return {name: own for name, own in found.items() if own}
+
+
+def write_one(action: Any, key: Any, keys: Sequence[Track]) -> tuple[Any, versions.Slot]:
+    """Returns the action that holds the keys, and their slot."""
+    if versions.HAS_SLOTS:
+        slot = versions.add_slot(action, key)
+    else:
+        action, slot = versions.new_action(f"{action.name} {key.user.name}", key), None
+    action_writer.write(action, keys, editable=True, slot=slot)
+    return action, slot
+
+
+def write(obj: Character, baked: Any, keys: Tracks) -> None:
+    """Add the keys to a baked action, with a note of what they will cover up."""
+    found = meshes.shaped(obj)
+    for name, own in keys.items():
+        key, entry = found[name].data.shape_keys, baked.lissom.shape_clips.add()
+        action, slot = write_one(baked, key, own)
+        animation = key.animation_data
+        entry.name, entry.source = name, animation and animation.action
+        entry.companion = None if action == baked else action
+        blend = (animation.action_influence, animation.action_blend_type) if animation else None
+        state = {
+            "slot": slot and slot.handle,
+            "source_slot": animation and getattr(versions.assigned_slot(animation), "handle", None),
+            "blend": blend or (1.0, "REPLACE"),
+            "values": drivers.own_values(found[name]),
+        }
+        entry.state = json.dumps(state)
+
+
+def play(obj: Character, baked: Any) -> None:
+    for mesh, entry, state in _matched(obj, baked):
+        _assign(mesh.data.shape_keys, entry.companion or baked, state["slot"], (1.0, "REPLACE"))
+
+
+def return_to_source(obj: Character, baked: Any) -> None:
+    for mesh, entry, state in _matched(obj, baked):
+        _assign(mesh.data.shape_keys, entry.source, state["source_slot"], state["blend"])
+        for shape in meshes.shapes(mesh):
+            shape.value = state["values"].get(shape.name, shape.value)
+
+
+def release(baked: Any) -> list[Any]:
+    """Forget the shape keys' actions, and return them."""
+    entries = baked.lissom.shape_clips
+    actions = [action for one in entries for action in (one.source, one.companion) if action]
+    for entry in entries:
+        entry.source = entry.companion = None
+    return actions
+
+
+def _matched(obj: Character, baked: Any) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+    """A mesh that was renamed since the bake is known by its shape keys."""
+    found = {n: mesh for n, mesh in meshes.shaped(obj).items() if not mesh.data.shape_keys.library}
+    entries = baked.lissom.shape_clips
+    for entry in entries:
+        state = json.loads(entry.state)
+        alike = (
+            name
+            for name, mesh in found.items()
+            if name not in entries
+            and [s.name for s in meshes.shapes(mesh)] == list(state["values"])
+        )
+        if mesh := found.pop(entry.name, None) or found.pop(next(alike, ""), None):
+            yield mesh, entry, state
+
+
+def _assign(key: Any, action: Any, handle: int | None, blend: Sequence[Any]) -> None:
+    slots = versions.slots(action) if action else ()
+    versions.assign(key, action, next((s for s in slots if s and s.handle == handle), None))
+    key.animation_data.action_influence, key.animation_data.action_blend_type = blend

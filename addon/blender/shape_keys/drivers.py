@@ -1,0 +1,134 @@
+"""Previews shape keys. Each gets a driver whose curve holds its whole value at every frame.
+
+Blender evaluates the expression `frame` without Python. The curve starts and ends on the shape
+key's own unkeyed value, which is put back when the driver goes.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...motion.arrays import Floats
+from ...motion.face.parts import Address
+from ...motion.keys import Interpolation
+from .. import action_writer, characters, rna, versions
+from ..action_writer import Track
+from ..characters import Character
+from . import meshes
+
+_MARK = "lissom_preview"  # a variable that does nothing but point at the character
+
+
+def track(shape: str, frames: Floats, values: Floats) -> Track:
+    """One that is only ever off or on is a switch, and must not blend between frames."""
+    is_switch = np.isin(np.round(values, 6), (0.0, 1.0)).all()
+    interpolation = Interpolation.CONSTANT if is_switch else Interpolation.LINEAR
+    return Track(meshes.value_path(shape), 0, "", frames, values, interpolation)
+
+
+def own_values(mesh: Any) -> dict[str, float]:
+    """As the animator has set them, whatever the preview shows."""
+    ours = _ours(mesh.data.shape_keys)
+    return {
+        shape.name: _covered(curve) if curve else shape.value
+        for shape in meshes.shapes(mesh)
+        for curve in [ours and ours.get(meshes.value_path(shape.name))]
+    }
+
+
+def driven_by_user(mesh: Any) -> set[str]:
+    key = mesh.data.shape_keys
+    paths = {curve.data_path for curve in _drivers(key)} - _ours(key).keys()
+    return {s.name for s in meshes.shapes(mesh) if paths and meshes.value_path(s.name) in paths}
+
+
+def other_user(obj: Character, mesh: Any) -> Character | None:
+    """Another character that has the same mesh data, and previews on it."""
+    key = mesh.data.shape_keys
+    for other in {_owner(curve) for curve in _ours(key).values()} - {obj, None}:
+        if any(own.data.shape_keys == key for own in meshes.of(other)):
+            return other
+    return None
+
+
+def show(obj: Character, frames: Floats, values: Mapping[Address, Floats]) -> None:
+    """Make these the only shape keys that the character drives."""
+    found = meshes.shaped(obj) if values else {}
+    by_key: dict[Any, dict[str, Floats]] = {}
+    for (mesh, shape), own in values.items():
+        by_key.setdefault(found[mesh].data.shape_keys, {})[shape] = own
+    padded = np.concatenate([frames[:1] - 1, frames, frames[-1:] + 1])
+    for key in (key for key in bpy.data.shape_keys if not key.library):
+        wanted, ours = by_key.get(key, {}), _ours(key)
+        tracks: list[Track] = []
+        for shape, own in wanted.items():
+            path = meshes.value_path(shape)
+            rest = _covered(ours[path]) if path in ours else key.key_blocks[shape].value
+            tracks.append(track(shape, padded, np.concatenate([[rest], own, [rest]])))
+        for one, places in action_writer.thinned(tracks):
+            _write(ours.pop(one.path, None) or _add(key, one.path), obj, places, one.interpolation)
+        _remove(key, [curve for curve in ours.values() if _owner(curve) == obj])
+
+
+def remove(obj: Character) -> None:
+    show(obj, np.empty(0), {})
+
+
+def strip(key: Any) -> None:
+    _remove(key, list(_ours(key).values()))
+
+
+def remove_orphans() -> None:
+    """Those of a character that was deleted, or whose set-up was undone."""
+    for key in (key for key in bpy.data.shape_keys if not key.library):
+        owners = [(curve, _owner(curve)) for curve in _ours(key).values()]
+        _remove(key, [c for c, owner in owners if not (owner and characters.is_character(owner))])
+
+
+def _drivers(key: Any) -> Any:
+    return key.animation_data.drivers if key.animation_data else ()
+
+
+def _ours(key: Any) -> dict[str, Any]:
+    return {curve.data_path: curve for curve in _drivers(key) if _MARK in curve.driver.variables}
+
+
+def _owner(curve: Any) -> Character | None:
+    return curve.driver.variables[_MARK].targets[0].id
+
+
+def _covered(curve: Any) -> float:
+    return curve.keyframe_points[0].co.y if curve.keyframe_points else 0.0
+
+
+def _add(key: Any, path: str) -> Any:
+    curve = (key.animation_data or key.animation_data_create()).drivers.new(path)
+    curve.driver.type, curve.driver.expression = "SCRIPTED", "frame"
+    mark = curve.driver.variables.new()
+    mark.name, mark.targets[0].data_path = _MARK, "pass_index"
+    return curve
+
+
+def _write(curve: Any, obj: Character, places: Floats, interpolation: Interpolation) -> None:
+    """Only a difference, since each write has Blender copy the whole mesh."""
+    if _owner(curve) != obj:
+        curve.driver.variables[_MARK].targets[0].id = obj
+    points = curve.keyframe_points
+    if points and points[0].interpolation != interpolation.name:
+        points.clear()
+    if len(points) != len(places) or np.abs(rna.floats(points, "co", 2) - places).max() > 1e-6:
+        action_writer.fill(curve, places, interpolation)
+        curve.id_data.update_tag()
+
+
+def _remove(key: Any, curves: list[Any]) -> None:
+    for curve in curves:
+        path, value = curve.data_path, _covered(curve)
+        key.animation_data.drivers.remove(curve)
+        if versions.resolves(key, path):
+            key.path_resolve(path.removesuffix(".value")).value = value
+    animation = key.animation_data
+    if curves and not (animation.drivers or animation.action or animation.nla_tracks):
+        key.animation_data_clear()

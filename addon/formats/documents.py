@@ -1,0 +1,69 @@
+"""JSON as people save it, and the header that Lissom's own files share."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import LissomError
+from . import files
+
+_TEXT_OR_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*"?|[{}\n]')
+
+
+class Group(dict[str, Any]):
+    """A JSON object with lower-case keys."""
+
+    spelled: dict[str, Any]  # with the keys as they were written
+    line: int  # where it starts
+
+
+def parse(text: str) -> Any:
+    lines = iter(_starting_lines(text))
+
+    def group(pairs: list[tuple[str, Any]]) -> Group:
+        found = Group((name.strip().lower(), value) for name, value in pairs)
+        found.spelled, found.line = dict(pairs), next(lines, 1)
+        if len(found.spelled) < len(pairs):
+            names = [name for name, _ in pairs]
+            raise LissomError(f"'{next(n for n in names if names.count(n) > 1)}' is given twice")
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=group)
+    except json.JSONDecodeError as error:
+        raise LissomError(f"line {error.lineno} is not valid JSON ({error.msg.lower()})") from error
+    except (RecursionError, ValueError) as error:
+        raise LissomError("it is nested too deeply or holds a number that is too long") from error
+
+
+def require_format(data: Any, name: str, newest: int, called: str) -> None:
+    if not isinstance(data, dict) or str(data.get("format")).lower() != name:
+        raise LissomError(f"it is not {called}")
+    version = data.get("version")
+    if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
+        raise LissomError("its version is missing or not a number")
+    if version > newest:
+        raise LissomError(f"it is version {version}, and this Lissom reads up to {newest}")
+
+
+def write(path: Path, name: str, version: int, contents: Mapping[str, Any]) -> None:
+    text = json.dumps(
+        {"format": name, "version": version, **contents}, indent=2, ensure_ascii=False
+    )
+    with files.replacing(path) as draft:
+        draft.write_text(text + "\n", encoding="utf-8")
+
+
+def _starting_lines(text: str) -> list[int]:
+    """Of each object, in the order in which they end, which is how the parser reports them."""
+    line, unclosed, found = 1, list[int](), list[int]()
+    for token in _TEXT_OR_BRACE.findall(text):
+        if token == "\n":
+            line += 1
+        elif token == "{":
+            unclosed.append(line)
+        elif token == "}" and unclosed:
+            found.append(unclosed.pop())
+    return found
