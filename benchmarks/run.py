@@ -4,6 +4,7 @@ import platform
 import sys
 
 import bpy
+import faces
 import landing
 import locomotion
 import springs
@@ -11,7 +12,13 @@ import strafe
 
 import lissom
 
-SUITES = {"landing": landing, "springs": springs, "locomotion": locomotion, "strafe": strafe}
+SUITES = {
+    "landing": landing,
+    "springs": springs,
+    "locomotion": locomotion,
+    "strafe": strafe,
+    "faces": faces,
+}
 
 if __name__ == "__main__":
     lissom.register()

@@ -111,7 +111,7 @@ class LISSOM_OT_choose_action(ArmatureOperator):
             raise LissomError("Leave the NLA's Tweak Mode first.")
         if characters.is_character(obj) and bake.shows_bake(obj):
             bake.return_to_source(obj)
-        if characters.is_character(obj) and bake.is_baked(action):
+        if characters.is_character(obj) and characters.is_baked(action):
             bake.play(obj, action)
         else:
             versions.assign(obj, action)

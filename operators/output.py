@@ -53,7 +53,7 @@ class LISSOM_OT_return_to_source(CharacterOperator):
 
     @classmethod
     def obstacle(cls, obj: Character) -> str:
-        is_baked = bake.is_baked(characters.active_action(obj))
+        is_baked = characters.is_baked(characters.active_action(obj))
         return super().obstacle(obj) or ("" if is_baked else "The active action is not a bake.")
 
     def run(self, context: Any, obj: Character) -> None:

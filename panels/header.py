@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Panel
 
-from ..addon.blender import bake, characters, live, problems, props
+from ..addon.blender import characters, live, problems, props
 from . import widgets
 from .base import SidebarPanel
 
@@ -50,7 +50,7 @@ class LISSOM_PT_header(SidebarPanel):
             icon="ACTION",
             translate=False,
         )
-        if bake.is_baked(action) and characters.is_character(obj):
+        if characters.is_baked(action) and characters.is_character(obj):
             layout.operator("lissom.return_to_source", icon="LOOP_BACK")
         elif problems.ends_early(obj, context.scene):
             layout.operator("lissom.loop_action", icon="FILE_REFRESH")

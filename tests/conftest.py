@@ -89,3 +89,11 @@ def strafer(tmp_path_factory):
     from support import strafing
 
     return strafing.open_strafer(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
+def talker(tmp_path_factory):
+    """The mannequin's armature with a face of bones and shape keys, from frame 1 to 120."""
+    from support import faces, scenes
+
+    return scenes.built_once(tmp_path_factory.getbasetemp() / "talker.blend", faces.talker)

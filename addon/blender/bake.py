@@ -23,13 +23,9 @@ from .shape_keys import clips
 from .solve import Solution
 
 
-def is_baked(action: Any) -> bool:
-    return action is not None and versions.has_lissom_data(action) and action.lissom.is_baked
-
-
 def shows_bake(obj: Character) -> bool:
     """Whether the active action already holds the layers, which must then not apply twice."""
-    return not obj.lissom.live and is_baked(characters.active_action(obj))
+    return not obj.lissom.live and characters.is_baked(characters.active_action(obj))
 
 
 def require_assignable(obj: Character) -> None:

@@ -52,6 +52,10 @@ def require_usable(obj: Character) -> None:
         raise LissomError(reason)
 
 
+def is_baked(action: Any) -> bool:
+    return action is not None and versions.has_lissom_data(action) and action.lissom.is_baked
+
+
 def active_action(obj: Character) -> Any:
     return obj.animation_data.action if obj.animation_data else None
 

@@ -146,6 +146,7 @@ def _after_undo(*_: Any) -> None:
     for obj in characters.among(bpy.data.objects):
         if obj.session_uid in _previews_let_go:
             preview.take_back(obj, _previews_let_go.pop(obj.session_uid))
+        live.mark_edited(obj)  # it may have become a character again
     drivers.remove_orphans()
 
 

@@ -56,8 +56,10 @@ class Input:
 
     @cached_property
     def block(self) -> Block:
-        times = self.sample.frames / self.fps
-        return Block.of(self.body, times, self.binding.pose, self.sample.placement)
+        times, placement = self.sample.frames / self.fps, self.sample.placement
+        if self.binding.is_still and (placement == placement[0]).all():
+            return Block.held(self.body, times, self.binding.pose, placement)
+        return Block.of(self.body, times, self.binding.pose, placement)
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ import bpy
 
 from ..motion.body import chain_label
 from ..motion.markup import Role, Side
-from . import bake, characters, live, versions
+from . import characters, live, versions
 from .characters import Character
 
 
@@ -20,7 +20,7 @@ def of(obj: Character) -> list[str]:
     ]
     found += [f"{layer.name}: {text}" for layer in stored.layers for text in of_layer(obj, layer)]
     if stored.live and stored.layers:
-        if bake.is_baked(characters.active_action(obj)):
+        if characters.is_baked(characters.active_action(obj)):
             found.append("Live is on over a baked action, so the layers may apply twice.")
         if obj.data.pose_position == "REST":
             found.append("The armature is in Rest Position, which hides all motion.")

@@ -162,7 +162,11 @@ class Solver:
         given = problem.input
         if not all(np.isfinite(channel).all() for channel in block.pose.channels):
             raise LissomError("The pose holds values that are not numbers; check its keys.")
-        if self._last is None or self._last[0].pose is not block.pose or self._last[1] is not given:
+        if (
+            not self._last
+            or self._last[1] is not given
+            or block.pose.differs(self._last[0].pose).any()
+        ):
             self._last = block, given, given.binding.change(block.pose, given.body.size)
         change, face = self._last[2], problem.face
         if face and (not self._with_face or self._with_face[0] is not block):

@@ -58,9 +58,13 @@ def remove(obj: Character, index: int) -> None:
 
 
 def adopt(obj: Character) -> None:
-    """Hand the character's own triggers to its first action, as when its first key is set."""
+    """Hand the character's own triggers to its first action, as when its first key is set.
+
+    A bake takes none, since Return to Source needs them again.
+    """
     action = characters.active_action(obj)
-    if action and not action.library and obj.lissom.triggers and not stored(obj):
+    is_own = action and not action.library and not characters.is_baked(action)
+    if is_own and obj.lissom.triggers and not stored(obj):
         for trigger in obj.lissom.triggers:
             add(obj, trigger.event, trigger.frame, trigger.strength)
         obj.lissom.triggers.clear()

@@ -118,3 +118,10 @@ def keep_override(obj: Any) -> None:
 def has_lissom_data(owner: Any) -> bool:
     """Ask without reading the property, which would create it."""
     return owner.is_property_set("lissom", ghost=False)
+
+
+def move_strip(strip: Any, frame: int) -> None:
+    """Its start has another name in later versions."""
+    start = "content_start" if hasattr(strip, "content_start") else "frame_start"
+    if getattr(strip, start) != frame:
+        setattr(strip, start, frame)

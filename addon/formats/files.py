@@ -41,9 +41,10 @@ def read_text(path: Path, most_bytes: int) -> str:
         marked = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
     for encoding in marked[:1] or ["utf-8", "cp1252"]:
         try:
-            return re.sub(r"\r+\n|\r", "\n", raw.decode(encoding))
+            text = raw.decode(encoding)
         except UnicodeDecodeError:
             continue
+        return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     raise LissomError(f"'{path}' is not a text file.")
 
 

@@ -79,6 +79,15 @@ class Block:
         return Block(times, pose, feet, Stepping.none(len(times)), path, placement, no_face, {}, ())
 
     @staticmethod
+    def held(body: Body, times: Floats, pose: Pose, placement: Floats) -> "Block":
+        """The same as `of`, sooner, for samples that are all alike."""
+        first, rows = Block.of(body, times[:1], pose[:1], placement[:1]), np.zeros(len(times), int)
+        stepping, no_face = Stepping.none(len(times)), first.face[rows]
+        return Block(
+            times, pose, first.feet[rows], stepping, first.travel[rows], placement, no_face, {}, ()
+        )
+
+    @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
         if len(blocks) == 1:
             return blocks[0]

@@ -34,11 +34,14 @@ class Pointer:
         return matrices.apply_to_points(own, self.origin), along, matrices.origin(last)
 
 
+def is_eye(name: str) -> bool:
+    return "eye" in name.lower() and not _NOT_THE_EYE.search(name.lower())
+
+
 def find_eyes(body: Body) -> list[int]:
     """The topmost joints below the head that are named as an eye."""
     skeleton = body.skeleton
-    names = {joint: skeleton.names[joint].lower() for joint in skeleton.below([body.head])}
-    named = [j for j, name in names.items() if "eye" in name and not _NOT_THE_EYE.search(name)]
+    named = [joint for joint in skeleton.below([body.head]) if is_eye(skeleton.names[joint])]
     return [joint for joint in named if skeleton.parents[joint] not in named]
 
 

@@ -1,5 +1,7 @@
 """Randomness that is the same for one seed on every machine."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from .arrays import Floats
@@ -7,10 +9,13 @@ from .arrays import Floats
 _OCTAVES = np.array([1.0, 1.7, 2.9, 4.3])
 
 
+@lru_cache(maxsize=512)  # seeding takes far longer than drawing
 def uniform(seed: int, stream: int, count: int) -> Floats:
     """From -1 to 1. A longer series starts with the shorter one."""
     # Only the raw bits are the same in every version of numpy.
-    return np.random.PCG64([seed, stream]).random_raw(count) / 2.0**63 - 1.0
+    drawn = np.random.PCG64([seed, stream]).random_raw(count) / 2.0**63 - 1.0
+    drawn.flags.writeable = False
+    return drawn
 
 
 def waves(

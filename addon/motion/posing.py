@@ -57,7 +57,8 @@ def about(pivot: Floats, rotation: Floats) -> Floats:
 
 def repeated(pose: Pose, count: int) -> Pose:
     """A pose of one sample, as many samples."""
-    return pose[np.zeros(count, dtype=int)].copy()
+    spread = (np.broadcast_to(own[:1], (count, *own.shape[1:])) for own in pose.channels)
+    return Pose(*spread).copy()
 
 
 def posed_joints(body: Body, poses: Pose) -> list[int]:

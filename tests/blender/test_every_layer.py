@@ -28,13 +28,9 @@ MODES = [("XYZ", "QUATERNION", "ZYX"), ("AXIS_ANGLE", "XZY", "YXZ"), ("QUATERNIO
 
 @pytest.fixture
 def open_runner(kind, tmp_path_factory):
-    """Without fingers, and opened from a file: each of those halves the time of these tests."""
-    path = tmp_path_factory.getbasetemp() / f"runner-{kind == 'lean'}.blend"
-    if not path.exists():
-        scenes.reset()
-        scenes.remove_fingers(recipes.runner(kind))
-        bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    return lambda: bpy.ops.wm.open_mainfile(filepath=str(path)) and bpy.data.objects["Mannequin"]
+    name = f"runner-{kind == 'lean'}-{len(recipes.bones(kind))}.blend"
+    path = tmp_path_factory.getbasetemp() / name
+    return lambda: scenes.built_once(path, lambda: recipes.runner(kind))
 
 
 @pytest.fixture
@@ -202,7 +198,7 @@ def test_units_rolls_and_a_moving_parent_do_not_change_the_motion(kind, open_run
 )
 def test_no_rotation_mode_flips_in_a_bake(kind, modes):
     scenes.reset(last=41)
-    obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
+    obj = scenes.standing(bones=recipes.bones(kind))
     recipes.build(kind, obj)
     for name, mode in zip(("hips", "chest", "thigh.L"), modes, strict=True):
         bone = obj.pose.bones[name]

@@ -6,7 +6,7 @@ import pytest
 import lissom
 from lissom.addon.blender import handlers, triggers, versions
 from lissom.addon.blender.demo import landing
-from support import data, scenes
+from support import data, measure, scenes
 
 
 def frames(obj):
@@ -93,3 +93,13 @@ def test_a_walk_has_no_landings():
     lissom.set_up_character(obj)
     bpy.ops.lissom.add_triggers_at_landings()
     assert frames(obj) == []
+
+
+def test_a_character_without_an_action_has_its_triggers_again_after_a_bake(scene):
+    obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
+    bpy.ops.lissom.add_preset(preset="heavy_land")
+    previewed = measure.play(obj, [6])
+    bpy.ops.lissom.bake()
+    lissom.refresh()
+    bpy.ops.lissom.return_to_source()
+    measure.assert_same(measure.play(obj, [6]), previewed)

@@ -6,13 +6,14 @@ import bpy
 
 import lissom
 from lissom.addon.blender import poses, repertoire
+from lissom.addon.blender.demo import anatomy, head
 from lissom.addon.layers.strafe.settings import Stance
 from lissom.addon.motion.blending import redirect
 from lissom.addon.motion.blending.redirect import Source, Wish
 from lissom.addon.motion.blending.trees import Diagonal
 from lissom.addon.work import finish
 
-from . import measure, scenes
+from . import faces, measure, scenes
 
 
 def frame(seconds):
@@ -28,13 +29,13 @@ def modifier(obj):
     return layer
 
 
-def twist(obj, turns):
+def twist(obj, turns, bones=("chest", "head", "upper_arm.L")):
     """It turns each bone about its own length, so that it means the same for any roll."""
     tracks = {
         (bone, "rotation_quaternion"): {
             frame(t): (math.cos(a / 2), 0, math.sin(a / 2), 0) for t, a in turns.items()
         }
-        for bone in ("chest", "head", "upper_arm.L")
+        for bone in bones
     }
     return scenes.side_action(obj, "Twist", tracks)
 
@@ -177,16 +178,52 @@ def noise(obj):
     return lissom.add_preset(obj, "crash")[0]
 
 
+def expressions(obj):
+    lissom.set_up_face(obj)
+    units, surprise = obj.lissom.face.units, obj.lissom.expressions["Surprise"]
+    surprise.set_pose(units["jawOpen"].pose | units["eyeWideLeft"].pose)
+    surprise.hold, surprise.mouth = 0.6, 0.3
+    for seconds in (0.4, 2.9):
+        lissom.add_trigger(obj, "Surprise", frame(seconds))
+    return obj.lissom.layers["Expressions"]
+
+
+def with_face_alone(obj):
+    lissom.set_up_face(obj)
+    obj.lissom.layers.clear()
+
+
+def living_face(obj):
+    with_face_alone(obj)
+    layer = lissom.add_layer(obj, "living_face")
+    layer.living_face.clip = twist(obj, {0: 0.0, 0.5: 0.8, 1.0: 0.0}, ["jaw"])
+    layer.living_face.target = target((8, -9, 2), moves_to=(-8, -24, 4))
+    return layer
+
+
+def lip_sync(obj):
+    with_face_alone(obj)
+    cues = enumerate(["PP", "AA", "AA", "KK", "OU", "PP", "EH", "AA", "AA"] * 2)
+    return faces.say(obj, [(n / 6, viseme) for n, viseme in cues], frame(0.5), strength=1.6)
+
+
+_FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
-_ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise)
+_ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, *_FACE)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}
 
 
+def bones(kind):
+    """Without fingers, which halves the time of a test."""
+    return faces.BONES if RECIPES[kind] in _FACE else scenes.WITHOUT_FINGERS
+
+
 def runner(kind):
     """What the layer goes on. It weaves for Lean, which answers only to acceleration."""
-    obj = scenes.runner()
+    obj = scenes.runner(bones=anatomy.BONES + head.BONES)
+    scenes.keep_bones(obj, bones(kind))
     for curve in measure.fcurves(obj.animation_data.action) if kind == "lean" else ():
         if (curve.data_path, curve.array_index) == ('pose.bones["root"].location', 0):
             for at, sway in ((1, 0.0), (51, 0.8), (101, 0.0)):

@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 
 import lissom
 from lissom.addon.blender import action_writer, versions
-from lissom.addon.blender.demo import anatomy, mannequin
+from lissom.addon.blender.demo import anatomy, head, mannequin
 from lissom.addon.blender.files import opening
 from lissom.addon.blender.sampling import describe
 from lissom.addon.motion import rotations
@@ -30,6 +30,16 @@ def reset(fps=30, last=120):
     return scene
 
 
+def built_once(path, build):
+    """Open the scene in which `build` makes the mannequin, which is quicker than making it."""
+    if not path.exists():
+        reset()
+        build()
+        bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.data.objects["Mannequin"]
+
+
 def standing(name="Mannequin", bones=anatomy.BONES):
     """The mannequin's armature, with no action and not set up."""
     return mannequin.add_armature(bpy.context.scene, name, bones)
@@ -43,8 +53,8 @@ def runner(name="Mannequin", travels=True, bones=anatomy.BONES):
     return obj
 
 
-def remove_fingers(obj):
-    kept = {bone.name for bone in WITHOUT_FINGERS}
+def keep_bones(obj, specs):
+    kept = {bone.name for bone in specs}
     curves = versions.fcurves(obj.animation_data.action, versions.assigned_slot(obj.animation_data))
     for curve in [c for c in curves if describe.channel_owner(c.data_path) not in kept]:
         curves.remove(curve)
@@ -189,7 +199,7 @@ def key_every_frame(source, target, frames, offsets=None):
 
 def in_centimetres_with_random_rolls(source, frames):
     """The same character and motion as an FBX import might have them. The source is removed."""
-    bones = [bone for bone in anatomy.BONES if bone.name in source.data.bones]
+    bones = [bone for bone in anatomy.BONES + head.BONES if bone.name in source.data.bones]
     obj, chance = standing("Converted", bones), random.Random(3)
     obj.matrix_world = world = Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
     obj.data.transform(world.inverted())

@@ -84,7 +84,7 @@ def every_panel_draws():
     yield from window.open_sidebar()
     for kind in KINDS:
         bpy.data.batch_remove(list(bpy.data.objects))
-        obj = scenes.runner(kind)
+        obj = recipes.runner(kind)
         yield from settle(2)
         layer = recipes.build(kind, obj)
         lissom.add_parameter(obj, "spare")

@@ -27,9 +27,8 @@ WALK, JOG = 1.4, 3.6
 
 def open_strafer(folder):
     """Twelve clips of unequal length that start on either foot. A third of them travel."""
-    path = folder / "strafer.blend"
-    if not path.exists():
-        scenes.reset()
+
+    def build():
         obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
         layer = lissom.add_preset(obj, "strafe")[0]
         lissom.generate_six(obj, layer)
@@ -39,9 +38,8 @@ def open_strafer(folder):
                 velocity = speed * way(HEADINGS[slot.role]) * (number % 3 == 1)
                 extra, shift = (2, -1, 0, 3, -2, 1)[number], (0.5, 0, 0.3, 0.55, 0.5, 0.85)[number]
                 slot.action = reworked(obj, slot.action, extra, shift, velocity)
-        bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return bpy.data.objects["Mannequin"]
+
+    return scenes.built_once(folder / "strafer.blend", build)
 
 
 def way(degrees):

@@ -36,10 +36,10 @@ BONES = [
 
 # Outward, forward and up in millimetres: for the upper lip, the lower lip and the corner.
 _MOUTH_SHAPES = {
-    "mouthSmile": ((0, -1, 0), (0, -1, -1), (8, -6, 11)),
+    "mouthSmile": ((0, -1, -1), (0, -1, -1), (8, -6, 11)),
     "mouthFrown": ((0, 0, 0.5), (0, 0, 0.5), (1, 1, -8)),
     "mouthDimple": ((0, 0, 0), (0, 0, 0), (4, -3, 1)),
-    "mouthStretch": ((0, 0, 0), (0, 0, -1), (7, -3, -4)),
+    "mouthStretch": ((0, 0, -1), (0, 0, -1), (7, -3, -4)),
     "mouthPress": ((0, -1, 0), (0, -1, 0), (2, -1, 0)),
     "mouthUpperUp": ((0, 2, 8), (0, 0, 0), (0, 0, 0)),
     "mouthLowerDown": ((0, 0, 0), (0, 0, -8), (0, 0, 0)),
@@ -104,7 +104,8 @@ def _add_grid(skin: Skin, grid: Floats, bone: str, material: int) -> None:
 def _sphere(latitudes: Floats, longitudes: Floats) -> Floats:
     """Longitude 0 is forward."""
     up, around = np.meshgrid(latitudes, longitudes, indexing="ij")
-    return np.stack([np.cos(up) * np.sin(around), -np.cos(up) * np.cos(around), np.sin(up)], -1)
+    level: Floats = np.cos(up)
+    return np.stack([level * np.sin(around), -level * np.cos(around), np.sin(up)], -1, dtype=float)
 
 
 def _ball(skin: Skin, center: Floats, radius: Floats | float, bone: str, material: int) -> None:
@@ -122,8 +123,7 @@ def _skull(skin: Skin) -> Floats:
     for latitudes in halves:
         _add_grid(skin, _CENTER + _RADII * _sphere(latitudes, longitudes), "head", BODY)
     points = np.array(skin.vertices)
-    is_lower: Floats = np.zeros(len(points))
-    is_lower[: len(points) // 2] = 1.0
+    is_lower = np.repeat([1.0, 0.0], len(points) // 2)
     x, y, height = (points - _MOUTH_HEIGHT * _Z).T
     lips = np.maximum(1 - (x / _MOUTH_REACH) ** 2 - (height / _LIP) ** 2, 0.0) * (y < 0)
     skin.vertices = list(points - 0.0025 * np.sqrt(lips)[:, None] * _Y)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -63,8 +64,11 @@ class FaceInput:
         return [text.replace("{}", listed(own, most=3), 1) for text, own in causes.items()]
 
     def _moved(self, result: Floats) -> list[Address]:
-        differs = (np.abs(result - self.rows) > AT_REST).any(axis=0)
-        return [at for at, own in self.face.layout.columns.items() if differs[own].any()]
+        change = result - self.rows
+        differs = np.maximum(change.max(axis=0), -change.min(axis=0)) > AT_REST
+        columns = self.face.layout.columns
+        starts = [own.start for own in columns.values()]
+        return list(compress(columns, np.logical_or.reduceat(differs, starts))) if starts else []
 
     def _values(self, result: Floats, addresses: Sequence[Address]) -> dict[Address, Floats]:
         return {

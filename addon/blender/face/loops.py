@@ -48,7 +48,7 @@ def bake_all(obj: Character, seconds: float) -> Work[list[Any]]:
     layers[1] = replace(layers[1], settings=settings, weight_parameter="")
     face = replace(face, rows=np.tile(acting.face.held, (len(rows), 1)))
     binding = Binding(given.binding.rig, given.body.skeleton, given.binding.sample[rows])
-    block = Block.of(
+    block = Block.held(
         given.body, (frames - 1) / given.fps, binding.pose, given.sample.placement[rows]
     )
     results: list[tuple[str, Any, Any]] = []

@@ -119,7 +119,8 @@ def _build(obj: Character, head: Head) -> None:
     ready_made = _by_name(head, names.role_shapes)
     for entry in (entry for entry in face.poses if not entry.numbers and entry.name in ROLES):
         role = ROLES[entry.name]
-        built = units.built(units.ROLE_RECIPES[role], shape_units if role in LOOKS else found)
+        is_for_shapes = role in LOOKS and not head.sights  # bare eye bones turn without a pose
+        built = units.built(units.ROLE_RECIPES[role], shape_units if is_for_shapes else found)
         entry.set_pose(ready_made.get(role) or built)
     for name, recipe in units.EMOTION_RECIPES.items():
         entry = obj.lissom.expressions.get(name)

@@ -54,8 +54,8 @@ def follow_triggers(obj: Character) -> None:
     for layer in obj.lissom.layers if editor else ():
         strip = layer.kind == "lip_sync" and versions.strips(editor).get(layer.lip_sync.sound)
         start = strip and triggers.first_frame(obj, layer.lip_sync.trigger)
-        if strip and start is not None and strip.frame_start != round(start):
-            strip.frame_start = round(start)
+        if strip and start is not None:
+            versions.move_strip(strip, round(start))
 
 
 def _decode(path: Path) -> tuple[Floats, float]:

@@ -10,7 +10,7 @@ from ...motion.body import Body
 from ...motion.face.head import FaceBone, Head, Shape
 from ...motion.face.parts import Address
 from ...motion.rigs import controls, joints
-from ...motion.rigs.rig import Rig
+from ...motion.rigs.rig import Effect, Rig
 from .. import rna, skin
 from ..characters import Character
 from ..sampling import describe
@@ -25,7 +25,10 @@ def head(obj: Character) -> Head:
     body = Body(joints.plain_skeleton(rig), obj.lissom.markup.read())
     skeleton, inward = rig.skeleton, _inward(body)
     picked = {skeleton.index.get(own.part) for own in obj.lissom.face.parts if not own.mesh}
-    members = sorted(_face_bones(rig, body) | {bone for bone in picked if bone is not None})
+    aimed = _sights(rig, body)
+    members = sorted(
+        {*_face_bones(rig, body), *aimed, *(bone for bone in picked if bone is not None)}
+    )
     bones = {
         skeleton.names[bone]: FaceBone(
             matrices.apply_to_points(inward, skeleton.heads[bone]),
@@ -39,6 +42,10 @@ def head(obj: Character) -> Head:
         body.skeleton.names[joint]: matrices.apply_to_points(inward, body.skeleton.heads[joint])
         for joint in gaze.find_eyes(body)
     }
+    sights = {
+        skeleton.names[control]: matrices.apply_to_points(inward, skeleton.heads[eye])
+        for control, eye in aimed.items()
+    }
     shapes: dict[Address, Shape | None] = {}
     for name, mesh in meshes.shaped(obj).items():
         placed = inward @ skin.placement(obj, mesh)
@@ -50,7 +57,7 @@ def head(obj: Character) -> Head:
         for mesh in meshes.of(obj)
     ]
     height = np.concatenate([[_LEAST_HEIGHT * body.size], *tops]).max()
-    return Head(float(height), bones, shapes, eyes, inward)
+    return Head(float(height), bones, shapes, eyes, sights, inward)
 
 
 def _inward(body: Body) -> Floats:
@@ -91,6 +98,18 @@ def _face_bones(rig: Rig, body: Body) -> set[int]:
         if bone in found.free
         and (bone not in found.leaders or found.leaders[bone] in on_face)
         and (rig.bones[bone].has_shape or not rig.bones[bone].links or not _uses_shapes(rig))
+    }
+
+
+def _sights(rig: Rig, body: Body) -> dict[int, int]:
+    """Each control that an eye aims at, with that eye."""
+    free = controls.at_half_influence(rig, body.skeleton).free
+    return {
+        link.target: eye
+        for eye, bone in enumerate(rig.bones)
+        for link in bone.links
+        if link.effect is Effect.AIM and link.target in free
+        if gaze.is_eye(rig.skeleton.names[eye])
     }
 
 

@@ -32,7 +32,7 @@ def require_format(path: Path, formats: tuple[str, ...] = EXPORTABLE) -> None:
 
 def clip_name(obj: Character) -> str:
     action = characters.active_action(obj)
-    action = action.lissom.source if bake.is_baked(action) else action
+    action = action.lissom.source if characters.is_baked(action) else action
     return action.name if action else obj.name
 
 

@@ -23,7 +23,7 @@ _MARK = "lissom_preview"  # a variable that does nothing but point at the charac
 
 def track(shape: str, frames: Floats, values: Floats) -> Track:
     """One that is only ever off or on is a switch, and must not blend between frames."""
-    is_switch = np.isin(np.round(values, 6), (0.0, 1.0)).all()
+    is_switch = np.abs(values * (1.0 - values)).max() < 1e-6
     interpolation = Interpolation.CONSTANT if is_switch else Interpolation.LINEAR
     return Track(meshes.value_path(shape), 0, "", frames, values, interpolation)
 
@@ -68,7 +68,10 @@ def show(obj: Character, frames: Floats, values: Mapping[Address, Floats]) -> No
             rest = _covered(ours[path]) if path in ours else key.key_blocks[shape].value
             tracks.append(track(shape, padded, np.concatenate([[rest], own, [rest]])))
         for one, places in action_writer.thinned(tracks):
-            _write(ours.pop(one.path, None) or _add(key, one.path), obj, places, one.interpolation)
+            curve = ours.pop(one.path, None) or _add(key, one.path)
+            if not _holds(curve, obj, places, one.interpolation):
+                write = _replace if key.user.override_library else _write
+                write(curve, obj, places, one.interpolation)
         _remove(key, [curve for curve in ours.values() if _owner(curve) == obj])
 
 
@@ -111,16 +114,38 @@ def _add(key: Any, path: str) -> Any:
     return curve
 
 
+def _holds(curve: Any, obj: Character, places: Floats, interpolation: Interpolation) -> bool:
+    """Worth asking, since each write has Blender copy the whole mesh."""
+    points = curve.keyframe_points
+    return (
+        _owner(curve) == obj
+        and len(points) == len(places)
+        and points[0].interpolation == interpolation.name
+        and np.abs(rna.floats(points, "co", 2) - places).max() <= 1e-6
+    )
+
+
 def _write(curve: Any, obj: Character, places: Floats, interpolation: Interpolation) -> None:
-    """Only a difference, since each write has Blender copy the whole mesh."""
     if _owner(curve) != obj:
         curve.driver.variables[_MARK].targets[0].id = obj
     points = curve.keyframe_points
     if points and points[0].interpolation != interpolation.name:
         points.clear()
-    if len(points) != len(places) or np.abs(rna.floats(points, "co", 2) - places).max() > 1e-6:
-        action_writer.fill(curve, places, interpolation)
-        curve.id_data.update_tag()
+    action_writer.fill(curve, places, interpolation)
+    curve.id_data.update_tag()
+
+
+def _replace(curve: Any, obj: Character, places: Floats, interpolation: Interpolation) -> None:
+    """A library override ignores writes to a driver's keys, but takes a copy of a whole one."""
+    key, scratch = curve.id_data, bpy.data.objects.new(".Lissom Driver", None)
+    try:
+        written = _add(scratch, curve.data_path)
+        _write(written, obj, places, interpolation)
+        key.animation_data.drivers.remove(curve)
+        key.animation_data.drivers.from_existing(src_driver=written)
+    finally:
+        bpy.data.objects.remove(scratch)
+    key.update_tag()
 
 
 def _remove(key: Any, curves: list[Any]) -> None:

@@ -79,7 +79,7 @@ def _ipa(label: str) -> Viseme | None:
 
 
 PHONETIC: tuple[Alphabet, ...] = (_arpabet, _ipa)
-RHUBARB: tuple[Alphabet, ...] = (_RHUBARB.get, _PRESTON_BLAIR.get, *PHONETIC)
+RHUBARB: tuple[Alphabet, ...] = (_RHUBARB.get, _PRESTON_BLAIR.get)
 CARTOON: tuple[Alphabet, ...] = (_PRESTON_BLAIR.get, _FLEMING_DOBBS.get, _RHUBARB.get, *PHONETIC)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...motion.arrays import Floats, lerp, smoothstep
-from ...motion.face.face import Acting, Face, Slider, Sliders
+from ...motion.face.face import BLOCK_SIZE, Acting, Face, Slider, Sliders
 from ...motion.face.parts import REGIONS, FaceRegion
 from ...motion.face.roles import Motion
 from ..block import Block, Event
@@ -57,7 +57,7 @@ def offset_at_once(face: Face, sliders: Sliders) -> Floats:
     """What sliders that stand still add to the face."""
     mixes = (_mixed(face, sliders, np.zeros(1), region)[0] for region in REGIONS)
     eyes, mouth = (weights @ face.expression_offsets for weights in mixes)
-    return np.where(face.layout.within(FaceRegion.EYES), eyes, mouth)
+    return np.where(face.layout.within[FaceRegion.EYES], eyes, mouth)
 
 
 def _mixed(face: Face, sliders: Sliders, times: Floats, region: FaceRegion) -> Floats:
@@ -77,6 +77,8 @@ def _mixed(face: Face, sliders: Sliders, times: Floats, region: FaceRegion) -> F
 
 
 class _ExpressionSolver(Solver):
+    block_size = BLOCK_SIZE
+
     def __init__(self, settings: Expressions, acting: Acting) -> None:
         self._settings, self._face, self._sliders = settings, acting.face, acting.sliders
         self._expressions = self._face.expressions
@@ -97,14 +99,13 @@ class _ExpressionSolver(Solver):
         return last + self._settings.lead + self._wind_up + self._settings.response.spring.rest_time
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
-        face, rows = self._face, block.face.copy()
+        face, rows = self._face, block.face.copy(order="F")
+        is_used = face.expression_offsets.any(axis=0) | (face.offset_of(Motion.SCRUNCH) != 0)
         moments, goals = self._changes(block.events)
         for region in REGIONS:
             times = block.times - self._settings.lead * (region is FaceRegion.MOUTH)
-            weights, columns = (
-                _mixed(face, self._sliders, block.times, region),
-                face.layout.within(region),
-            )
+            weights = _mixed(face, self._sliders, block.times, region)
+            columns = face.layout.within[region] & is_used
             if len(moments):
                 called = self._called(times - self._wind_up, moments, goals)
                 weights = weights * (1.0 - called.sum(axis=1, keepdims=True)) + called

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...errors import LissomError
 from ...motion.arrays import Floats, resample, smoothstep
-from ...motion.face.face import Recording
+from ...motion.face.face import BLOCK_SIZE, Recording, added
 from ...motion.face.parts import FaceRegion
 from ...motion.face.roles import Viseme
 from ...motion.face.speech import COLUMNS, MOST_SOUNDS, Sound, Speech
@@ -82,6 +82,8 @@ class LipSync(Settings):
 
 
 class _LineSolver(Solver):
+    block_size = BLOCK_SIZE
+
     def __init__(self, settings: LipSync, context: Context, start: float, end: float) -> None:
         self._settings, self._face = settings, context.acting.face
         self._start, self._end = start, end  # seconds from the trigger, with any fades
@@ -132,14 +134,14 @@ class _CueSolver(_LineSolver):
         if not settings.stepped:
             opening = ~np.isin(np.arange(len(COLUMNS)), _CLOSURES)
             weights[:, opening] *= strength[:, None]
-        return self._face.cleared(rows, FaceRegion.MOUTH, faded) + weights @ self._offsets
+        return added(self._face.cleared(rows, FaceRegion.MOUTH, faded), weights, self._offsets)
 
 
 class _TakeSolver(_LineSolver):
     def __init__(self, settings: LipSync, context: Context, take: Recording) -> None:
         super().__init__(settings, context, -_TAKE_FADE, take.times[-1] + _TAKE_FADE)
         self._take = take
-        is_played = self._face.layout.within(FaceRegion.MOUTH) | settings.take_eyes
+        is_played = self._face.layout.within[FaceRegion.MOUTH] | settings.take_eyes
         self._columns = is_played & take.rows.any(axis=0)
 
     def _spoken(self, rows: Floats, times: Floats, strength: Floats) -> Floats:

@@ -1,21 +1,25 @@
 """Living Face: a looping clip, blinks, glances and drift, and a gaze that the lids follow."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from ...errors import LissomError
 from ...motion import noise
 from ...motion.arrays import Floats, resample
 from ...motion.face import life
-from ...motion.face.face import Recording
+from ...motion.face.face import BLOCK_SIZE, Recording, added
 from ...motion.face.parts import REGIONS, FaceRegion
-from ...motion.face.roles import Motion
+from ...motion.face.roles import LOOK_ANGLE, Motion
 from ..block import Block
 from ..kind import Context, Need, Settings, Solver, Tier
 from ..schema import Refers, Unit, setting
 from .eyes import Eyes
+
+T = TypeVar("T")
 
 _UNLOOPED = 600.0  # seconds after which a face that is not asked to loop repeats anyway
 _DRIFT_PACE = 0.22  # swells a second
@@ -80,7 +84,7 @@ class LivingFace(Settings):
         label="Turn Eyes By",
     )
     reach: float = setting(
-        np.radians(32),
+        LOOK_ANGLE,
         "Turn the eyes no further than this, which is also what a Look pose stands for",
         unit=Unit.ANGLE,
         limits=(0.05, 1.4),
@@ -109,13 +113,25 @@ class LivingFace(Settings):
 
 
 class _LivingSolver(Solver):
+    block_size = BLOCK_SIZE
+
     def __init__(self, settings: LivingFace, context: Context) -> None:
         self._settings, self._face = settings, context.acting.face
         self._period = settings.period or _UNLOOPED
-        self._loops = [context.recording(name) for name in settings.recordings()]
-        self._target = context.track(settings.target) if settings.target else None
         self._eyes = Eyes(context, settings.reach, by_poses=settings.eyes is EyeMeans.POSES)
+        self._wide = self._face.offset_of(Motion.WIDE)[None]
         warnings: list[str] = []
+
+        def usable(find: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
+            """The face lives on without what is missing."""
+            for name in filter(None, names):
+                try:
+                    yield find(name)
+                except LissomError as error:
+                    warnings.append(str(error))
+
+        self._loops = list(usable(context.recording, settings.recordings()))
+        self._target = next(usable(context.track, [settings.target]), None)
         if settings.blinks and not self._face.poses.get(Motion.BLINK):
             warnings.append("The face has no Blink pose; capture one under Face.")
         if (settings.glance_size or self._target) and not self._eyes.can_turn:
@@ -124,7 +140,9 @@ class _LivingSolver(Solver):
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         settings, times = self._settings, block.times
-        rows = self._drifted(block.face, times) + sum(_looped(one, times) for one in self._loops)
+        rows = self._drifted(block.face, times)
+        for loop in self._loops:
+            rows += _looped(loop, times)
         glances = life.glances(settings.seed, times, settings.glance_time, self._period)
         block, pitch = self._eyes.turned(
             replace(block, face=rows), self._target, glances * settings.glance_size
@@ -134,20 +152,23 @@ class _LivingSolver(Solver):
         if settings.blinks:
             blinks = life.blinks(settings.seed, times, 60 / settings.blinks, self._period)
             closed += (1.0 - closed) * blinks
-        rows = block.face + np.outer(np.maximum(-lowered, 0.0), self._face.offset_of(Motion.WIDE))
+        rows = added(block.face, np.maximum(-lowered, 0.0)[:, None], self._wide)
         return replace(block, face=self._blinking(rows, closed)), state
 
     def _drifted(self, rows: Floats, times: Floats) -> Floats:
-        face, settings, rows = self._face, self._settings, rows.copy()
+        face, settings, rows = self._face, self._settings, rows.copy(order="F")
         others = face.expression_offsets
+        is_shown = others.any(axis=0) | (rows != face.held).any(axis=0)
         for number, region in enumerate(REGIONS if settings.drift else ()):
             swell, *flickers = (
                 noise.waves(settings.seed, 2 * stream + number, times, _DRIFT_PACE, self._period)
                 for stream in range(len(others) + 1)
             )
-            columns = face.layout.within(region)
+            columns = face.layout.within[region] & is_shown
             # It only ever fades the expression, which therefore stays within its captured range.
-            change = (face.held - rows)[:, columns] * (_SWELL * 0.5 * (1.0 + swell))[:, None]
+            change = (face.held[columns] - rows[:, columns]) * (_SWELL * 0.5 * (1.0 + swell))[
+                :, None
+            ]
             if flickers:
                 shares = np.maximum(np.column_stack(flickers), 0.0) * _FLICKER
                 change += shares @ others[:, columns] / np.sqrt(len(others))

@@ -7,10 +7,11 @@ from typing import TypeAlias
 import numpy as np
 
 from .. import rotations
-from ..arrays import Floats, lerp, smoothstep
+from ..arrays import Floats, length, lerp, smoothstep
 from . import names
 from .head import FaceBone, Head
 from .parts import Address, FacePose, posed_only, turned
+from .roles import LOOK_ANGLE
 from .units import SIDES, UNITS
 
 Move: TypeAlias = tuple[float, float, float]  # outward, forward and up, in eye spacings
@@ -27,6 +28,7 @@ class Feature(Enum):
     UPPER_LID = auto()
     LOWER_LID = auto()
     EYE = auto()
+    SIGHT = auto()  # a control that an eye aims at
 
 
 _NAMED = (
@@ -103,6 +105,7 @@ def of(head: Head) -> dict[str, FacePose]:
 
 def features(head: Head) -> dict[str, Feature]:
     found = {eye: Feature.EYE for eye in head.eyes if eye in head.bones}
+    found |= dict.fromkeys(head.sights, Feature.SIGHT)
     jaws = [name for name in head.bones if _named(name) is Feature.JAW]
     jaw = max(jaws, key=lambda j: sum(j in b.above for b in head.bones.values()), default="")
     for name, bone in head.bones.items():
@@ -153,6 +156,10 @@ class _Rigger:
         bone, feature, spacing = self._head.bones[name], self._features[name], self._head.spacing
         is_lip = feature in (Feature.UPPER_LIP, Feature.LOWER_LIP, Feature.CORNER)
         move = np.array(_FLESH.get((stem, feature), _STILL), dtype=float)
+        if feature is Feature.SIGHT and stem in _GLANCES:
+            up, outward = np.sign(_GLANCES[stem]) * np.tan(LOOK_ANGLE)
+            distance = length(bone.head - self._head.sights[name])
+            return np.array([outward * sign, 0.0, up]) * distance * self._share(bone, sign)
         if feature is Feature.JAW and stem in _JAW_SLIDES:
             return np.multiply(_JAW_SLIDES[stem], [sign, 1, 1]) * spacing
         if is_lip and stem == "mouth":

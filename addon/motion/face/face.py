@@ -13,6 +13,7 @@ from ..signal import Signal
 from .parts import FacePose, FaceRegion, Layout
 from .roles import STAND_INS, Motion, Viseme
 
+BLOCK_SIZE = 8192  # samples; a face is quick to solve, and the body beside it slow to cut up
 _SHOWS_STEPPED = 0.3  # a smaller stand-in is nearer to a closed mouth than to its viseme
 
 
@@ -53,12 +54,16 @@ class Face:
         return self.layout.row(pose) - self.held * self.layout.covering(pose)
 
     def offset_of(self, role: Viseme | Motion) -> Floats:
-        return self.offset(self.poses.get(role, {}))
+        return self._role_offsets[role]
 
     @cached_property
     def expression_offsets(self) -> Floats:
         rows = [self.offset(expression.pose) for expression in self.expressions]
         return np.array(rows).reshape(len(rows), self.layout.width)
+
+    @cached_property
+    def _role_offsets(self) -> dict[Viseme | Motion, Floats]:
+        return {role: self.offset(self.poses.get(role, {})) for role in (*Viseme, *Motion)}
 
     def viseme_offsets(self, *, stepped: bool) -> Floats:
         """A row for each viseme. A stepped mouth shows whole poses only."""
@@ -74,8 +79,9 @@ class Face:
 
     def cleared(self, rows: Floats, region: FaceRegion, share: Floats) -> Floats:
         """With the parts that give way faded out, so that the lips or the lids can close."""
-        chosen = self.layout.within(region) & self.layout.giving_way
-        result = rows.copy()
+        chosen = self.layout.within[region] & self.layout.giving_way
+        chosen &= (rows != self.held).any(axis=0)
+        result = rows.copy(order="F")
         result[:, chosen] += (self.held[chosen] - rows[:, chosen]) * share[:, None]
         return result
 
@@ -87,3 +93,10 @@ class Acting:
     face: Face
     sliders: Sliders = field(default_factory=dict)
     recordings: Mapping[str, Recording | str] = field(default_factory=dict)  # text says why not
+
+
+def added(rows: Floats, weights: Floats, offsets: Floats) -> Floats:
+    """`rows + weights @ offsets`, where most columns of the offsets are empty."""
+    result, used = rows.copy(order="F"), offsets.any(axis=0)
+    result[:, used] += weights @ offsets[:, used]
+    return result

@@ -52,22 +52,23 @@ class Head:
     bones: Mapping[str, FaceBone]
     shapes: Mapping[Address, Shape | None]  # None for one that moves nothing
     eyes: Mapping[str, Floats]  # the joints, which on a control rig are not among the bones
+    sights: Mapping[str, Floats]  # each control that an eye aims at, with the place of that eye
     inward: Floats  # from armature space
 
     @cached_property
     def eye_places(self) -> Floats:
-        return np.array(list(self.eyes.values())).reshape(-1, 3)
+        return np.array(list((self.eyes or self.sights).values())).reshape(-1, 3)
 
     @cached_property
     def spacing(self) -> float:
         """Between the eyes: the measure of a face."""
-        apart = float(np.ptp(self.eye_places[:, 0])) if self.eyes else 0.0
+        apart = float(np.ptp(self.eye_places[:, 0])) if len(self.eye_places) else 0.0
         return apart if apart > 0.05 * self.height else _SPACING_OF_HEAD * self.height
 
     @cached_property
     def divide(self) -> float:
         """The height between the eyes' region and the mouth's."""
-        if self.eyes:
+        if len(self.eye_places):
             return float(self.eye_places[:, 2].mean()) - _EYES_TO_DIVIDE * self.spacing
         shapes = [own for own in self.shapes.values() if own and self._is_on_face(own)]
         if not shapes:

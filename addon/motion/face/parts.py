@@ -66,8 +66,12 @@ class Layout:
     def giving_way(self) -> Flags:
         return self.covering(part.address for part in self.parts if part.gives_way)
 
-    def within(self, region: FaceRegion) -> Flags:
-        return self.covering(part.address for part in self.parts if part.region is region)
+    @cached_property
+    def within(self) -> dict[FaceRegion, Flags]:
+        return {
+            region: self.covering(part.address for part in self.parts if part.region is region)
+            for region in REGIONS
+        }
 
     def covering(self, addresses: Iterable[Address]) -> Flags:
         found = np.zeros(self.width, dtype=bool)

@@ -1,5 +1,6 @@
 """The poses that a face has for a purpose: speaking, blinking and looking."""
 
+import math
 from enum import Enum
 
 PERSONALITY = "Personality"
@@ -38,6 +39,7 @@ class Motion(Enum):
 
 VOWELS = (Viseme.AA, Viseme.EH, Viseme.IH, Viseme.OH, Viseme.OU)
 LOOKS = (Motion.LOOK_LEFT, Motion.LOOK_RIGHT, Motion.LOOK_UP, Motion.LOOK_DOWN)
+LOOK_ANGLE = math.radians(32)  # what a Look pose usually stands for
 ROLES: dict[str, Viseme | Motion] = {
     role.name: role for role in (*Motion, *Viseme) if role is not Viseme.REST
 }

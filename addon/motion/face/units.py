@@ -106,14 +106,15 @@ NEAREST_POSES: dict[str, tuple[Viseme | Motion, float]] = {
 
 
 def built(recipe: Recipe, units: Units) -> FacePose:
-    """Empty unless the face has most of what the recipe asks for."""
+    """Empty unless the face has most of what the recipe asks for. A jaw alone can say Ah."""
     amounts = {
         unit: amount
         for name, amount in recipe.items()
         for unit in ([name] if name in UNITS else [name + side for side in SIDES])
     }
     present = {unit: amount for unit, amount in amounts.items() if units.get(unit)}
-    if sum(present.values()) < 0.6 * sum(amounts.values()):
+    is_jaw_enough = recipe is ROLE_RECIPES[Viseme.AA] and "jawOpen" in present
+    if not is_jaw_enough and sum(present.values()) < 0.6 * sum(amounts.values()):
         return {}
     pose = summed((units[unit], amount) for unit, amount in present.items())
     return {at: np.minimum(values, 1.0) if at.mesh else values for at, values in pose.items()}

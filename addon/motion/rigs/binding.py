@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...errors import listed
-from .. import rotations
+from .. import posing, rotations
 from ..arrays import length
 from ..pose import Pose
 from ..skeleton import Skeleton
@@ -34,8 +34,11 @@ class Binding:
             and sample.posed is None
             and all(bone.inherits_plainly for bone in rig.bones)
         )
+        self.is_still = sample.is_still
         if sample.posed is None and not self._is_direct:
-            sample = replace(sample, posed=pose_bones(rig, sample.channels))
+            posed = pose_bones(rig, sample.channels[: 1 if self.is_still else None])
+            shape = (len(sample.channels), *posed.shape[1:])
+            sample = replace(sample, posed=np.broadcast_to(posed, shape))
         self.sample = sample
 
     @cached_property
@@ -45,14 +48,9 @@ class Binding:
     @cached_property
     def pose(self) -> Pose:
         """The sample on the plain skeleton."""
-        if self.sample.posed is not None:
-            return self.skeleton.pose_from(self.sample.posed[:, self._bones].astype(float))
-        rest, channels = self.skeleton.rest, self.sample.channels
-        position = np.tile(rest.position, (len(channels), 1, 1))
-        moved = channels.position.any(axis=0).any(axis=-1)
-        position[:, moved] += rotations.rotate(rest.rotation[:, moved], channels.position[:, moved])
-        rotation = rotations.multiply(rest.rotation, channels.rotation)
-        return Pose(*map(np.asfortranarray, (position, rotation, channels.scale)))
+        if self.is_still:
+            return posing.repeated(self._pose_of(self.sample[:1]), len(self.sample.channels))
+        return self._pose_of(self.sample)
 
     def joint_for(self, bone: str) -> int | None:
         """The joint that a bone is, or that it controls."""
@@ -86,6 +84,16 @@ class Binding:
         channels.position[:, self.rig.skeleton.connected[merged]] = 0.0
         added = [bone for bone in bones if bone not in change.bones]
         return Change(merged, channels, [*change.warnings, *self._warnings(added, [])])
+
+    def _pose_of(self, sample: RigSample) -> Pose:
+        if sample.posed is not None:
+            return self.skeleton.pose_from(sample.posed[:, self._bones].astype(float))
+        rest, channels = self.skeleton.rest, sample.channels
+        position = np.tile(rest.position, (len(channels), 1, 1))
+        moved = channels.position.any(axis=0).any(axis=-1)
+        position[:, moved] += rotations.rotate(rest.rotation[:, moved], channels.position[:, moved])
+        rotation = rotations.multiply(rest.rotation, channels.rotation)
+        return Pose(*map(np.asfortranarray, (position, rotation, channels.scale)))
 
     def _through_controls(
         self, result: Pose, joints: list[int]

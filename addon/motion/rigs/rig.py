@@ -76,6 +76,12 @@ class RigSample:
     posed: Floats | None  # armature-space matrices; None where the channels tell it all
     influence: Floats  # samples by links
 
+    @cached_property
+    def is_still(self) -> bool:
+        """A body that only stands there, as under a long line of speech, is worked out once."""
+        arrays = [*self.channels.channels, *([] if self.posed is None else [self.posed])]
+        return all((own[-1] == own[0]).all() and (own == own[0]).all() for own in arrays)
+
     def __getitem__(self, rows: Rows) -> "RigSample":
         posed = None if self.posed is None else self.posed[rows]
         return RigSample(self.channels[rows], posed, self.influence[rows])
