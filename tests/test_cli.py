@@ -29,6 +29,7 @@ def folder(scene, tmp_path, monkeypatch):
     shutil.copy(SAMPLE, "landing.blend")
     for name in ("damaged.json", *(f"damaged{end}" for end in (".glb", ".fbx", ".bvh", ".blend"))):
         (tmp_path / name).write_text('{"format": "lissom-preset", ')
+    (tmp_path / "hi.tsv").write_text("0\tD")
     (tmp_path / "out.glb").write_text("an earlier result")
     return tmp_path
 
@@ -54,6 +55,9 @@ REFUSALS = {
     "bake run.blend": "has no character that is set up",
     "bake landing.blend --set pace=2": "no parameter 'pace'",
     "bake landing.blend --set pace": "is not a name and a number",
+    "lipsync damaged.json run.blend": "line 1 is not valid JSON",
+    "lipsync hi.tsv run.blend": "has no shape keys, and no bones below its head",
+    "lipsync hi.tsv run.blend --speaker Bo": "no speaker 'Bo'",
     "demo": "is a file, not a folder",
 }
 
@@ -144,6 +148,7 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
         ("locomotion", {"stride", "lean", "jump", "flip", "look", "reach", "ledge"}),
         ("strafe", {"strafe", "modifier", "noise"}),
         ("flight", {"blend_space", "noise"}),
+        ("face", {"expressions", "living_face", "lip_sync"}),
     ],
 )
 def test_a_sample_solves_as_it_was_saved(name, kinds):
