@@ -216,7 +216,8 @@ def add_lip_sync(
     line = lines.read(Path(cues), speaker, switch_rate)
     layer = lines.add(character, line, frame, stepped=stepped)
     markers.sync(characters.scene_of(character))
-    return layer, line.notes + lines.add_sound(character, layer, Path(sound) if sound else None)
+    notes = lines.warnings(character, line)
+    return layer, notes + lines.add_sound(character, layer, Path(sound) if sound else None)
 
 
 def bake_living_expressions(
@@ -264,8 +265,7 @@ def export_character(character: Object, out: PathLike) -> list[str]:
     _ready(character)
     export.require_format(Path(out))
     take = finish(takes.over_clip(character, characters.scene_of(character)))
-    export.export({character: take}, Path(out), export.clip_name(character))
-    return take.warnings
+    return take.warnings + export.export({character: take}, Path(out), export.clip_name(character))
 
 
 def remove_all(character: Object) -> None:

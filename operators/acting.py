@@ -83,7 +83,8 @@ class LISSOM_OT_import_lip_sync(ReadingOperator):
         if self.extend_scene:
             scene.frame_end = max(scene.frame_end, last + 2)
         self.report({"INFO"}, f"'{layer.name}' plays from frame {frame} to {last}")
-        self.warn(line.notes + lines.add_sound(obj, layer, line.sound if self.add_sound else None))
+        self.warn(lines.warnings(obj, line))
+        self.warn(lines.add_sound(obj, layer, line.sound if self.add_sound else None))
 
 
 class LISSOM_OT_add_line_sound(_LineOperator):

@@ -97,7 +97,7 @@ class LISSOM_OT_export(LongOperator):
 
     def work(self, context: Any, obj: Character) -> Work[None]:
         take = yield from takes.over_clip(obj, context.scene)
-        export.export({obj: take}, self._path(), export.clip_name(obj))
+        self.warn(export.export({obj: take}, self._path(), export.clip_name(obj)))
         self.warn(take.warnings)
         self.report({"INFO"}, f"Exported frames {take.first} to {take.last} to '{self._path()}'")
 

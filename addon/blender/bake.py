@@ -17,6 +17,7 @@ from . import action_writer, characters, own_keys, preview, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track, bone_tracks, rotation_property
 from .characters import Character
+from .face import stored as face
 from .sampling import dependencies, describe
 from .sampling.channels import WIDTHS, Channels
 from .shape_keys import clips
@@ -35,6 +36,8 @@ def require_assignable(obj: Character) -> None:
 
 def require_bakeable(obj: Character) -> None:
     require_assignable(obj)
+    if face.edited(obj):
+        raise LissomError("Finish editing the face first.")
     if shows_bake(obj):
         raise LissomError("This action is a bake already; use Return to Source to bake again.")
 

@@ -79,6 +79,8 @@ def lipsync(
     posing.finish_editing(obj)
     if expression:
         _show_expression(obj, expression)
+    if said := [own.name for own in obj.lissom.layers if own.kind == "lip_sync" and not own.mute]:
+        notes.append(f"The character also speaks {listed(said, most=3)}, which it had already.")
     layer = lines.add(obj, line, characters.scene_of(obj).frame_start, stepped=stepped)
     # A file without the speech would be no use, so what is a warning in the panel is an error here.
     layer.read().settings.prepare(finish(solve.study(obj, [layer.read()]))[1])
@@ -158,8 +160,9 @@ def _write(
 ) -> list[str]:
     scene: Any = characters.scene_of(cast[0])
     made = {obj: finish(takes.over_clip(obj, scene, held)) for obj in cast}
+    warnings = [warning for take in made.values() for warning in take.warnings]
     if out.suffix.lower() != ".blend":
-        export.export(made, out, name or export.clip_name(cast[0]))
+        warnings += export.export(made, out, name or export.clip_name(cast[0]))
     else:
         for obj, take in made.items():
             bake.require_assignable(obj)
@@ -170,4 +173,4 @@ def _write(
         markers.sync(scene)
         live.refresh()
         export.save_blend(out)
-    return [warning for take in made.values() for warning in take.warnings]
+    return warnings

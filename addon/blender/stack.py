@@ -11,6 +11,7 @@ from ..layers.mask import MaskBone, Region
 from ..layers.schema import Refers, references
 from . import characters, markup, own_keys, triggers
 from .characters import Character
+from .face import sounds
 from .properties import edits, naming, transfer
 
 
@@ -116,6 +117,8 @@ def move(obj: Character, collection: str, old: int, new: int) -> None:
 
 def remove(obj: Character, collection: str, index: int) -> None:
     _require_local(obj, collection, index)
+    if collection == "layers":
+        sounds.remove_strip(obj, obj.lissom.layers[index])
     own_keys.remove(obj, collection, index)
     setattr(obj.lissom, f"{collection}_index", max(0, index - 1))
     edits.notify(obj)

@@ -9,15 +9,16 @@ from typing import Any
 import bpy
 from bpy.types import Action, Scene
 
+from ..layers.kind import Tier
 from ..layers.stack import audible
 from ..motion import travel
 from ..work import Work, finish, portion
 from . import action_reader, bake, characters, inputs, live, solve, versions
-from .action_reader import OWN_PREFIX
+from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track
 from .characters import Character
 from .sampling import dependencies, sampler
-from .shape_keys import clips
+from .shape_keys import clips, meshes
 from .solve import Request, Solution
 
 
@@ -43,14 +44,8 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
     """Lengthened, by repeating a cycle or holding anything else, until every trigger settles."""
     action_reader.forget()
     action, solver = characters.active_action(obj), solve.Solver()
-    has_range = bool(sampler.reader_for(obj, None).keys) and not dependencies.is_layered(obj)
-    layers = (
-        []
-        if bake.shows_bake(obj)
-        else audible([one.read() for one in obj.lissom.layers if one.kind])
-    )
-    has_range &= not any(layer.settings.fills_scene() for layer in layers)
-    first, last = inputs.frame_range(action) if has_range else (scene.frame_start, scene.frame_end)
+    own_range = _own_range(obj)
+    first, last = own_range or (scene.frame_start, scene.frame_end)
     request = Request(first, last, held=held or {}, layered=not bake.shows_bake(obj))
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)
     given = problem.input
@@ -58,7 +53,7 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
         last,
         math.ceil(max(problem.stack.settles_at(problem.block.events) * given.fps, last) - 1e-6),
     )
-    gap = travel.cycle_gap(given.body, given.sample.frames, given.block.pose) if has_range else None
+    gap = travel.cycle_gap(given.body, given.sample.frames, given.block.pose) if own_range else None
     if settled == last or gap is None:
         request = replace(request, last=settled)
         return _take(
@@ -77,10 +72,28 @@ def assign(obj: Character, take: Take) -> Action:
     """Write the take into a new action, and play that with Live off."""
     source = characters.active_action(obj)
     baked = bake.write(obj, take.tracks, f"{source.name if source else obj.name} Baked")
+    baked.use_frame_range = True  # since a curve that never changes has only one key
+    baked.frame_range = take.first, take.last
     clips.write(obj, baked, take.shapes)
     bake.mark(obj, baked)
     bake.play(obj, baked)
     return baked
+
+
+def _own_range(obj: Character) -> tuple[int, int] | None:
+    """That of the keys on the bones and shape keys, or None if the scene's range should serve."""
+    reader = sampler.reader_for(obj, None)
+    stored = [] if bake.shows_bake(obj) else obj.lissom.layers
+    layers = [layer.settings for layer in audible([one.read() for one in stored if one.kind])]
+    is_only_living = not reader.varying() and any(own.rank() is Tier.LIFE for own in layers)
+    is_filled = is_only_living or any(own.fills_scene() for own in layers)
+    if not reader.keys or is_filled or dependencies.is_layered(obj):
+        return None
+    keys = (mesh.data.shape_keys for mesh in meshes.shaped(obj).values())
+    shaping = (ActionReader.playing(key.animation_data) for key in keys)
+    actions = [reader.action, *(own.action for own in shaping if own.varying())]
+    starts, ends = zip(*map(inputs.frame_range, actions), strict=True)
+    return min(starts), max(ends)
 
 
 def _take(obj: Character, request: Request, solution: Solution) -> Take:

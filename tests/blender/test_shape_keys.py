@@ -214,3 +214,11 @@ def test_exported_weights_come_back_in_the_same_clip(suffix, talker, tmp_path):
         raw = out.read_bytes()
         (clip,) = json.loads(raw[20 : 20 + struct.unpack_from("<I", raw, 12)[0]])["animations"]
         assert {"weights", "rotation"} <= {own["target"]["path"] for own in clip["channels"]}
+
+
+def test_a_stub_action_on_the_bones_does_not_cut_the_face_short(talker, tmp_path):
+    scenes.key(talker.pose.bones["hips"], "location", {1: (0, 0, 0), 2: (0, 0, 0)})
+    for step, frames in ((own_work, 60), (lambda obj: lissom.add_layer(obj, "living_face"), 120)):
+        step(talker)
+        assert "shape keys" in lissom.export_character(talker, tmp_path / "a.bvh")[0]
+        assert f"Frames: {frames}\n" in (tmp_path / "a.bvh").read_text()

@@ -127,3 +127,20 @@ def test_a_call_leads_with_the_eyes_passes_the_scrunch_springs_and_ends(talker):
     assert problems.of(talker) == []
     talker.lissom.layers[0].expressions.scrunch = 0
     assert not weights(talker, range(10, 20), names)[:, 2].any()
+
+
+def test_keys_on_the_face_do_not_get_into_an_edit_when_the_frame_changes(talker):
+    scenes.key(talker.pose.bones["jaw"], "rotation_quaternion", {1: (1, 0, 0, 0)})
+    scenes.key(faces.shapes(talker)["mouthPucker"], "value", {1: 0.4})
+    before = showing(talker, Surprise_full=1)
+    talker.lissom.expressions_index = talker.lissom.expressions.find("Surprise")
+    bpy.ops.lissom.edit_face()
+    bpy.context.scene.frame_set(2)
+    bpy.ops.lissom.finish_face()
+    assert_same(showing(talker, Surprise_full=1), before)
+
+
+def test_a_face_at_rest_is_not_captured_over_an_expression(talker):
+    talker.pose.bones["jaw"].location.x = 3e-5
+    with pytest.raises(lissom.LissomError, match="at rest"):
+        lissom.capture_expression(talker, "Anger")

@@ -79,6 +79,15 @@ def test_cues_are_edited_at_the_current_frame(talker, tmp_path):
     assert "'Q'" in lissom.add_lip_sync(talker, path, 1)[1][0]
 
 
+def test_a_line_of_the_same_name_as_a_removed_or_renamed_one_speaks_once(talker, tmp_path):
+    path = write(tmp_path, "line.tsv", ["0 D", "0.5 X"])
+    lissom.add_lip_sync(talker, path, 1)
+    bpy.ops.lissom.remove_layer()
+    lissom.add_lip_sync(talker, path, 31)[0].name = "Hello"
+    lissom.add_lip_sync(talker, path, 61)
+    assert jaw(talker, [8, 38, 68]) == pytest.approx([0, 11, 11], abs=0.01)
+
+
 def test_a_take_plays_on_shape_keys_and_bones_and_can_be_edited(talker, tmp_path):
     rows = [f"10:00:0{s}:00.0,3,{s / 2},{s / 4},{s / 4}" for s in range(3)]
     header = "Timecode,BlendShapeCount,JawOpen,MouthPucker,BrowInnerUp"
@@ -117,3 +126,5 @@ def test_the_sound_beside_a_file_goes_on_the_timeline_and_follows_the_line(talke
     talker.lissom.triggers[0].frame = 50
     lissom.refresh()
     assert getattr(strip, start) == 50
+    bpy.ops.lissom.remove_layer()
+    assert not versions.strips(bpy.context.scene.sequence_editor)

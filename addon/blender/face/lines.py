@@ -1,5 +1,6 @@
 """Gives a character a line to speak, from a lip-sync file or from a sound alone."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,14 +9,14 @@ from typing import Any
 from ...errors import LissomError, listed
 from ...formats import lipsync
 from ...formats.lipsync import Script, Voice
-from ...layers.face.lip_sync import Cue, LipSync
+from ...layers.face.lip_sync import NO_VISEMES, Cue, LipSync
 from ...layers.layer import Layer
 from ...motion.face import speech
 from ...motion.face.roles import Viseme
 from .. import characters, stack, triggers
 from ..characters import Character
 from ..properties import naming
-from . import recordings, setting_up, sounds
+from . import recordings, setting_up, sounds, stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,22 @@ def add(obj: Character, line: Line, frame: float, *, stepped: bool = False) -> A
     name = " ".join(line.path.stem.split())[:40]
     cues = tuple(Cue(*sound) for sound in line.voice.sounds) if line.voice else ()
     (layer,) = stack.add(obj, [Layer(LipSync(cues=cues, stepped=stepped), name=name)])
-    layer.lip_sync.trigger = f"say {layer.name}"
+    taken = {trigger.event for trigger in triggers.stored(obj)}
+    taken |= {own.lip_sync.trigger for own in obj.lissom.layers if own.kind == LipSync.kind}
+    options = (f"say {layer.name} {number}" for number in itertools.count(2))
+    options = itertools.chain([f"say {layer.name}"], options)
+    layer.lip_sync.trigger = next(option for option in options if option not in taken)
     if line.script.capture:
         fps = characters.fps_of(characters.scene_of(obj))
         layer.lip_sync.take = recordings.write_take(obj, line.script.capture, name, frame, fps)
     triggers.add(obj, layer.lip_sync.trigger, frame)
     return layer
+
+
+def warnings(obj: Character, line: Line) -> list[str]:
+    """For a line that has been added."""
+    can_speak = any(pose for role, pose in stored.role_poses(obj).items() if role in set(Viseme))
+    return line.notes + [NO_VISEMES] * (not can_speak and line.voice is not None)
 
 
 def add_sound(obj: Character, layer: Any, path: Path | None) -> list[str]:

@@ -8,17 +8,21 @@ from ...errors import LissomError
 from ...layers.face import expressions
 from ...layers.stack import audible
 from ...motion import rotation_modes
+from ...motion.arrays import Floats
 from ...motion.face import parts
 from ...motion.face.face import Face, Slider
 from ...motion.face.parts import AT_REST, Address, FacePose, Layout, posed_only
 from ...motion.signal import Signal
-from .. import action_writer
+from .. import action_writer, characters
 from ..action_reader import ActionReader
 from ..characters import Character
 from ..properties.face import decoded, encoded
+from ..sampling import describe
 from ..sampling.channels import Channels
-from ..shape_keys import drivers, meshes
+from ..shape_keys import drivers, meshes, sampling
 from . import setting_up, stored, survey
+
+_NOISE = 1e-4  # what an importer leaves on a bone at rest
 
 
 def capture(obj: Character, holder: Any, *, keep_pose: bool = False) -> Any:
@@ -53,7 +57,7 @@ def finish_editing(obj: Character, *, keep: bool = True) -> None:
     if holder := stored.edited(obj):
         setting_up.add_parts(obj, survey.head(obj))
         if keep:
-            holder.set_pose(_own_pose(obj))
+            holder.set_pose(_as_edited(obj, holder.pose))
         _put(obj, decoded(obj.lissom.face.covered))
         obj.lissom.face.covered, holder.is_edited = "", False
 
@@ -69,12 +73,43 @@ def mirror(obj: Character, holder: Any, *, both_sides: bool) -> None:
         holder.set_pose(image)
 
 
+def _as_edited(obj: Character, stored_pose: FacePose) -> FacePose:
+    """A change of frame puts keyed parts back on their keys, which is no edit to the pose."""
+    own, keyed = _own_pose(obj), _keyed_pose(obj)
+
+    def is_on_key(pose: FacePose, address: Address) -> bool:
+        return bool(np.abs(pose.get(address, 0.0) - keyed[address]).max() < _NOISE)
+
+    telling = [at for at in keyed.keys() & own.keys() if not is_on_key(stored_pose, at)]
+    lost = [address for address in telling if is_on_key(own, address)]
+    if 2 * len(lost) > len(telling):
+        own |= {address: stored_pose.get(address, 0.0 * own[address]) for address in lost}
+    return own
+
+
+def _keyed_pose(obj: Character) -> FacePose:
+    """The parts that have keys, as those have them on the current frame."""
+    frame = np.array([characters.scene_of(obj).frame_current_final])
+    reader = ActionReader.playing(obj.animation_data)
+    keyed = {describe.channel_owner(path) for path, _ in reader.keys}
+    found = {at: own for at, own in _bones(obj, reader, frame).items() if at.name in keyed}
+    for name, mesh in meshes.shaped(obj).items():
+        values = sampling.over(mesh, frame)
+        found |= {Address(name, shape): values[shape] for shape in sampling.keyed(mesh)}
+    return found
+
+
+def _bones(obj: Character, reader: ActionReader, frame: Floats) -> FacePose:
+    channels = Channels.of_bones(obj).play(reader, frame)
+    channels.position[:, [bone.use_connect for bone in obj.data.bones]] = 0.0
+    rows = parts.from_channels(channels)[0]
+    rows[np.abs(rows).max(axis=1) < _NOISE] = 0.0
+    return {Address("", name): row for name, row in zip(obj.data.bones.keys(), rows, strict=True)}
+
+
 def _own_pose(obj: Character) -> FacePose:
     """Of every part that can be posed, at rest or not."""
-    channels = Channels.of_bones(obj).play(ActionReader(None, None), np.zeros(1))
-    channels.position[:, [bone.use_connect for bone in obj.data.bones]] = 0.0
-    bones = zip(obj.data.bones.keys(), parts.from_channels(channels)[0], strict=True)
-    found = {Address("", name): values for name, values in bones}
+    found = _bones(obj, ActionReader(None, None), np.zeros(1))
     for name, mesh in meshes.shaped(obj).items():
         driven = drivers.driven_by_user(mesh)
         own = drivers.own_values(mesh).items()

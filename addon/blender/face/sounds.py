@@ -58,6 +58,15 @@ def follow_triggers(obj: Character) -> None:
             versions.move_strip(strip, round(start))
 
 
+def remove_strip(obj: Character, layer: Any) -> None:
+    """That of a line which is about to go, unless a copy of the line uses it too."""
+    editor = characters.scene_of(obj).sequence_editor
+    names = [own.lip_sync.sound for own in obj.lissom.layers if own.kind == "lip_sync"]
+    is_last = editor and layer.kind == "lip_sync" and names.count(layer.lip_sync.sound) == 1
+    if strip := is_last and versions.strips(editor).get(layer.lip_sync.sound):
+        versions.strips(editor).remove(strip)
+
+
 def _decode(path: Path) -> tuple[Floats, float]:
     aud: Any = importlib.import_module("aud")  # some builds of Blender lack it
     try:

@@ -36,8 +36,8 @@ def clip_name(obj: Character) -> str:
     return action.name if action else obj.name
 
 
-def export(takes: Mapping[Character, Take], path: Path, name: str) -> None:
-    """Write the characters, with their meshes and props, and one clip of the given name."""
+def export(takes: Mapping[Character, Take], path: Path, name: str) -> list[str]:
+    """Write the characters, with their meshes and props, and one clip. Returns any warnings."""
     require_format(path)
     lead = next(iter(takes))
     if len(takes) > 1 and path.suffix.lower() == ".bvh":
@@ -78,6 +78,8 @@ def export(takes: Mapping[Character, Take], path: Path, name: str) -> None:
         scene.name = name  # FBX names its take after the scene
         with files.replacing(path) as draft:
             _write(scene, copies[lead], draft, name)
+    is_lossy = path.suffix.lower() == ".bvh" and bool(takes[lead].shapes)
+    return ["A BVH file cannot hold the shape keys' motion."] * is_lossy
 
 
 def save_blend(path: Path) -> None:

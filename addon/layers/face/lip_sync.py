@@ -16,6 +16,7 @@ from ..block import Block, Event
 from ..kind import Context, Need, Settings, Solver, Tier
 from ..schema import Refers, Unit, setting
 
+NO_VISEMES = "The face has no visemes; capture at least Ah in Blender, under Face."
 _LONGEST_BLEND = 0.5
 _TAKE_FADE = 0.15  # seconds, outside the take
 _CLOSURES = [COLUMNS[Viseme.PP], COLUMNS[Viseme.FF]]
@@ -112,7 +113,7 @@ class _CueSolver(_LineSolver):
         if not settings.cues:
             raise LissomError("The line has no cues; import a file, or add some.")
         if not self._offsets.any():
-            raise LissomError("The face has no visemes; capture at least Ah under Face.")
+            raise LissomError(NO_VISEMES)
         self._speech = Speech([Sound(cue.time, cue.viseme, cue.strength) for cue in settings.cues])
         self._fps, margin = context.surroundings.fps, 0.5 * settings.blend
         start = min(cue.time for cue in settings.cues) - max(margin, 0.07)
