@@ -21,6 +21,7 @@ from .blender import (
     pose_sets,
     presets,
     removal,
+    retargeting,
     stack,
     strafe_sets,
     takes,
@@ -97,6 +98,25 @@ def lipsync(
     )
 
 
+def retarget(
+    source: PathLike,
+    target: PathLike,
+    out: PathLike,
+    *,
+    clip: str | None = None,
+    mapping: PathLike = "",
+    fps: float | None = None,
+    ik: bool = False,
+) -> list[str]:
+    """Write a file's character with another file's clips, and return any warnings.
+
+    `mapping` is a preset with a Retarget layer. This replaces the file that Blender has open.
+    """
+    engine.start()
+    paths = Path(source), Path(target), Path(out)
+    return jobs.retarget(*paths, clip=clip, mapping=os.fspath(mapping), fps=fps, ik=ik)
+
+
 def add_demo_character() -> Object:
     """Add the mannequin to the current scene, running in place."""
     engine.start()
@@ -164,6 +184,18 @@ def bake_directions(
     _strafe(layer)
     with live.quietly(character):
         return finish(directions.bake(character, layer.id, angles, speed, root_motion=root_motion))
+
+
+def retarget_all(character: Object, layer: Any, folder: PathLike | None = None) -> list[Action]:
+    """Bake each action of a Retarget layer's source, or each clip in a folder, and return them.
+
+    Files that cannot be used are passed over, unless that leaves none.
+    """
+    _ready(character)
+    if layer.kind != "retarget":
+        raise LissomError(f"'{layer.name}' is not a Retarget layer.")
+    with live.quietly(character):
+        return finish(retargeting.bake_all(character, layer, Path(folder) if folder else None))[0]
 
 
 def set_up_face(character: Object) -> list[str]:

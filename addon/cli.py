@@ -82,7 +82,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     bake.add_argument("--out", required=True, help=_OUT_HELP)
     _describe_lipsync(commands.add_parser("lipsync", help="have a character speak a line"))
+    _describe_retarget(commands.add_parser("retarget", help="put clips onto another character"))
     return parser
+
+
+def _describe_retarget(command: argparse.ArgumentParser) -> None:
+    command.add_argument("source", metavar="SOURCE", help=f"the motion: {_CHARACTER_HELP}")
+    command.add_argument("target", metavar="TARGET", help="the character, in any of those formats")
+    command.add_argument("--clip", metavar="NAME", help="the clip to take (default: all)")
+    command.add_argument(
+        "--mapping", default="", metavar="NAME", help="a saved mapping's name, or a .json file"
+    )
+    command.add_argument("--fps", type=float, help="resample to this rate (default: the source's)")
+    command.add_argument(
+        "--ik", action="store_true", help="key Rigify's IK controls and poles, instead of FK"
+    )
+    command.add_argument("--out", required=True, help=_OUT_HELP)
 
 
 def _describe_lipsync(command: argparse.ArgumentParser) -> None:
@@ -132,6 +147,9 @@ def _run(options: argparse.Namespace) -> None:
         choices = ("speaker", "stepped", "expression", "clip", "switch_rate")
         chosen = {name: getattr(options, name) for name in choices}
         warnings = api.lipsync(options.cues, options.file, options.out, **chosen)
+    elif options.command == "retarget":
+        chosen = {name: getattr(options, name) for name in ("clip", "mapping", "fps", "ik")}
+        warnings = api.retarget(options.source, options.target, options.out, **chosen)
     else:
         warnings = api.bake(options.file, options.out, parameters=dict(options.set))
     for warning in warnings:

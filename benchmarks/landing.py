@@ -23,7 +23,7 @@ def figures() -> Iterator[Figure]:
 
 
 def landing(frames: int) -> Any:
-    obj = _runner(frames)
+    obj = runner(frames)
     lissom.add_preset(obj, "heavy_land")
     for frame in range(5, frames, 30):
         lissom.add_trigger(obj, "land", frame)
@@ -32,7 +32,7 @@ def landing(frames: int) -> Any:
 
 def whole_body(frames: int) -> Any:
     """The worst case for playback: a layer that turns every bone on every frame."""
-    obj = _runner(frames)
+    obj = runner(frames)
     own = obj.animation_data.action
     versions.assign(obj, None)
     for bone in obj.pose.bones:
@@ -64,7 +64,7 @@ def standing(frames: int) -> Any:
     return obj
 
 
-def _runner(frames: int) -> Any:
+def runner(frames: int) -> Any:
     obj = standing(frames)
     phase = np.arange(frames) / (run.CYCLE_SECONDS * bpy.context.scene.render.fps)
     action = mannequin.key_run(obj, "Run", phase, phase * run.STRIDE, 0 * phase)

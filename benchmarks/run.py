@@ -7,6 +7,8 @@ import bpy
 import faces
 import landing
 import locomotion
+import retarget
+import retarget_quality
 import springs
 import strafe
 
@@ -18,6 +20,8 @@ SUITES = {
     "locomotion": locomotion,
     "strafe": strafe,
     "faces": faces,
+    "retarget": retarget,
+    "retarget_quality": retarget_quality,
 }
 
 if __name__ == "__main__":

@@ -29,10 +29,10 @@ class LISSOM_OT_create_poses(ArmatureOperator):
         self.report({"INFO"}, f"Created {len(pose_sets.create(obj))} poses")
 
 
-class LISSOM_OT_rip_poses(ArmatureOperator):
+class LISSOM_OT_rip_cycle(ArmatureOperator):
     """Take a gait's pass and reach from a cycle, with its speed and step length"""
 
-    bl_idname = "lissom.rip_poses"
+    bl_idname = "lissom.rip_cycle"
     bl_label = "Rip from Cycle"
 
     action: StringProperty(name="Cycle", description="Take the poses from this action")
@@ -131,7 +131,7 @@ class LISSOM_OT_add_landmark(LayerOperator):
 
 CLASSES = (
     LISSOM_OT_create_poses,
-    LISSOM_OT_rip_poses,
+    LISSOM_OT_rip_cycle,
     LISSOM_OT_add_pose_set,
     LISSOM_OT_remove_pose_set,
     LISSOM_OT_edit_pose,

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
+from ..addon import text
 from ..addon.blender import (
     characters,
     directions,
@@ -101,7 +102,7 @@ class LISSOM_OT_bake_directions(StrafeDialog):
         return super().invoke(context, event)
 
     def work(self, context: Any, obj: Character) -> Work[None]:
-        angles = directions.parse_angles(self.angles)
+        angles = text.numbers(self.angles, "an angle; list degrees, such as 0, 45, -90")
         actions = yield from directions.bake(
             obj, active_layer(obj).id, angles, self._speed(obj), root_motion=self.root_motion
         )

@@ -3,6 +3,7 @@
 from . import (
     character,
     chart,
+    clips,
     colliders,
     face,
     header,
@@ -30,6 +31,7 @@ CLASSES = tuple(
         timing,
         poses,
         face,
+        clips,
         output,
         chart,
     )

@@ -47,6 +47,7 @@ class LISSOM_MT_add(Menu):
         column.separator()
         column.operator_context = "INVOKE_DEFAULT"
         column.operator("lissom.load_preset", text="Load Preset...", icon="FILE_FOLDER")
+        column.operator("lissom.retarget_file", text="Retarget File...", icon="IMPORT")
         column.operator("lissom.adopt_vrm_springs", text="Adopt VRM Springs...", icon="IMPORT")
 
 

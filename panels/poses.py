@@ -36,7 +36,7 @@ class LISSOM_PT_key_poses(CharacterPanel):
         column = layout.column(align=True)
         if pose_sets.lacking(obj):
             column.operator("lissom.create_poses", icon="ARMATURE_DATA")
-        column.operator("lissom.rip_poses", text="Rip from Cycle...", icon="ACTION")
+        column.operator("lissom.rip_cycle", text="Rip from Cycle...", icon="ACTION")
         if own and (body := widgets.section(layout, "one_sided", "Do Not Mirror")):
             widgets.parts(body, own, "one_sided")
 

@@ -75,6 +75,10 @@ def target(layout: UILayout, group: Any) -> None:
         layout.prop(group, "side")
 
 
+def target_name(group: Any) -> str:
+    return group.bone or "No Bone" if group.target == "BONE" else Target[group.target].value
+
+
 def parameter(layout: UILayout, group: Any, name: str, text: str) -> None:
     layout.prop_search(group, name, group.id_data.lissom, "parameters", text=text, icon="DRIVER")
 

@@ -84,6 +84,17 @@ def mark(obj: Character, baked: Any) -> None:
     baked.use_fake_user = True
 
 
+def pass_on(obj: Character, baked: Any, heir: Any) -> None:
+    """An action that is made from a bake holds the layers too."""
+    own_keys.claim(obj, heir)
+    old, new = baked.lissom, heir.lissom
+    new.is_baked, new.source, new.source_state = True, old.source, old.source_state
+    for entry in old.shape_clips:
+        copy = new.shape_clips.add()
+        copy.name, copy.source, copy.state = entry.name, entry.source, entry.state
+        copy.companion = entry.companion or baked
+
+
 def play(obj: Character, baked: Any) -> None:
     """In place of the source and the preview."""
     obj.lissom.live = False

@@ -1,7 +1,6 @@
 """Bake Directions: a Strafe's loop at each of some angles, as an action."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,14 +26,6 @@ from .inputs import Input
 _MOST_ANGLES = 360
 _LAPS = 3  # the last is kept, so that springs above have found their rhythm
 _DIRECTION, _SPEED = "\0direction", "\0speed"  # no real parameter has such a name
-
-
-def parse_angles(text: str) -> list[float]:
-    words = re.sub(r"[,;°]", " ", text.replace("\N{MINUS SIGN}", "-")).split()
-    for word in words:
-        if not re.fullmatch(r"[+-]?(\d{1,4}(\.\d*)?|\.\d+)", word):
-            raise LissomError(f"'{word}' is not an angle; list degrees, such as 0, 45, -90.")
-    return list(map(float, words))
 
 
 def bake(

@@ -92,11 +92,7 @@ class Inputs:
     def look(self, obj: Character) -> None:
         """Find out what has changed. Until the next look, only Lissom's own settings are read."""
         rig = describe.rig_of(obj)
-        skeleton = rig.skeleton
-        shape = (skeleton.rest_matrices, skeleton.lengths, skeleton.connected)
-        digest = fingerprint.digest(
-            skeleton.names, skeleton.parents, rig.bones, *(a.tobytes() for a in shape)
-        )
+        digest = fingerprint.of_rig(rig)
         if digest != self._rig_digest:
             self._rig, self._rig_digest = rig, digest
         self._motion_digest = fingerprint.of_motion(obj)
@@ -173,6 +169,7 @@ class Inputs:
             given.binding.rig.skeleton,
             given.still,
             self._acting(obj, given, layers),
+            given.binding.rig.has_mechanisms,
         )
 
     def _acting(self, obj: Character, given: Input, layers: Sequence[Layer]) -> Acting | str:
@@ -197,7 +194,7 @@ class Inputs:
 
     def _clip(self, obj: Character, scene: Scene, given: Input, action: Action) -> Work[Clip]:
         rig, reader = given.binding.rig, sampler.reader_for(obj, action)
-        first, last = _exact_range(action)
+        first, last = exact_range(action)
         key = (
             self._rig_digest,
             reader.digest,
@@ -207,8 +204,7 @@ class Inputs:
         )
         kept = self._clips.get(action.session_uid)
         if kept is None or kept.key != key:
-            if not _by_bone(reader, rig):
-                raise LissomError(f"The action '{action.name}' animates no bone of this character.")
+            require_keyed(reader, rig, "this character")
             kept = self._clips[action.session_uid] = _Kept(
                 key, Sampler(rig, first, last, alone=True)
             )
@@ -227,15 +223,20 @@ class Inputs:
 
 def frame_range(action: Any) -> tuple[int, int]:
     """Whole frames that cover the action."""
-    start, end = _exact_range(action)
+    start, end = exact_range(action)
     return math.floor(start), math.ceil(end)
 
 
-def _exact_range(action: Any) -> tuple[float, float]:
+def exact_range(action: Any) -> tuple[float, float]:
     """Importers leave keys a hair off their frames."""
     ends = action.frame_range if action.use_frame_range else action.curve_frame_range
     start, end = (round(end) if abs(end - round(end)) < 0.01 else end for end in ends)
     return start, max(start, end)
+
+
+def require_keyed(reader: ActionReader, rig: Rig, who: str) -> None:
+    if reader.action and not _by_bone(reader, rig):
+        raise LissomError(f"The action '{reader.action.name}' animates no bone of {who}.")
 
 
 def _by_bone(reader: ActionReader, rig: Rig) -> dict[str, list[Keys]]:

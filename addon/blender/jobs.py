@@ -10,16 +10,22 @@ import bpy
 
 from ..errors import LissomError, listed
 from ..formats import vrm_presets
+from ..layers.layer import Layer
+from ..layers.retarget import Retarget
+from ..layers.schema import Refers, references
 from ..work import finish
 from . import (
     bake,
     characters,
     inputs,
     landings,
+    limb_switches,
     live,
     markers,
+    markup,
     pose_editing,
     presets,
+    retargeting,
     solve,
     stack,
     takes,
@@ -29,8 +35,11 @@ from .characters import Character
 from .demo import landing, picture
 from .face import lines, posing, setting_up, vrm
 from .face.lines import Line
-from .files import export, opening
+from .files import export, guests, opening
+from .limb_switches import Limbs
+from .properties import transfer
 from .sampling import sampler
+from .shape_keys import meshes
 
 WRITABLE = (".blend", *export.EXPORTABLE)
 
@@ -89,6 +98,50 @@ def lipsync(
     return [*line.notes, *notes, *_write([obj], out, name=line.path.stem)]
 
 
+def retarget(
+    source: Path,
+    target: Path,
+    out: Path,
+    *,
+    clip: str | None,
+    mapping: str,
+    fps: float | None,
+    ik: bool,
+) -> list[str]:
+    for given in (source, target):
+        _require_output(given, out)
+        opening.require_readable(given)
+    if fps is not None and not 1 <= fps <= 1000:
+        raise LissomError("The frame rate must be from 1 to 1,000.")
+    layers = presets.load(mapping).layers if mapping else ()
+    if mapping and not any(isinstance(layer.settings, Retarget) for layer in layers):
+        raise LissomError(f"The preset '{mapping}' has no Retarget layer.")
+    opening.open_file(target)
+    obj = opening.main_armature(target)
+    markup.ensure(obj)
+    _strip_animation(obj)
+    limb_switches.switch(obj, Limbs.IK_POLES if ik else Limbs.FK)
+    if ik and limb_switches.of(obj):
+        limb_switches.set_stretch(obj, is_on=False)
+    has_own = stack.nearest_of_kind(obj, "retarget") is not None
+    added = stack.add(obj, layers or [Layer(Retarget())] * (not has_own))
+    layer = next(one for one in (*added, *obj.lissom.layers) if one.kind == "retarget")
+    with live.quietly(obj), guests.borrowed(source) as guest:
+        opening.set_rate(fps or guest.rate)
+        made = finish(retargeting.of_guest(obj, layer, guest, source, clip))
+    warnings = list(dict.fromkeys(text for take in made.values() for text in take.warnings))
+    if out.suffix.lower() != ".blend":
+        return warnings + export.export_clips({name: {obj: t} for name, t in made.items()}, out)
+    scene: Any = characters.scene_of(obj)
+    first, *_ = [takes.write(obj, take, name) for name, take in made.items()]
+    bake.play(obj, first)
+    if not has_own:
+        stack.remove(obj, "layers", obj.lissom.layers.find(layer.name))  # it has no source
+    scene.frame_start, scene.frame_end = inputs.frame_range(first)
+    export.save_blend(out)
+    return warnings
+
+
 def bake_file(file: Path, out: Path, parameters: Mapping[str, float]) -> list[str]:
     _require_output(file, out)
     if not all(map(math.isfinite, parameters.values())):
@@ -120,15 +173,15 @@ def _open_clip(file: Path, clip: str | None) -> tuple[Character, str | None, lis
     if characters.is_character(obj) and bake.shows_bake(obj):
         bake.return_to_source(obj)
     notes: list[str] = []
-    clips = opening.clips_of(obj)
+    known = opening.clips_of(obj)
     if clip is None:
         clip = next(
-            (name for name, action in clips.items() if action == characters.active_action(obj)),
+            (name for name, action in known.items() if action == characters.active_action(obj)),
             None,
         )
-        if clip and len(clips) > 1:
+        if clip and len(known) > 1:
             notes.append(
-                f"'{file.name}' has {len(clips)} clips and none was chosen, so '{clip}' is used."
+                f"'{file.name}' has {len(known)} clips and none was chosen, so '{clip}' is used."
             )
     if clip is not None:
         clip = opening.choose_clip(obj, clip)
@@ -174,3 +227,27 @@ def _write(
         live.refresh()
         export.save_blend(out)
     return warnings
+
+
+def _strip_animation(obj: Character) -> None:
+    """Leaves the character and what hangs from it at rest. Its layers keep their clips."""
+    if bake.shows_bake(obj):
+        bake.return_to_source(obj)
+    used = {
+        name
+        for layer in obj.lissom.layers
+        if layer.kind
+        for name in references(layer.read().settings, Refers.ACTION)
+    }
+    used |= set(references(transfer.read(obj.lissom.poses), Refers.ACTION))
+    dropped = set(opening.clips_of(obj).values())
+    keys = [mesh.data.shape_keys for mesh in meshes.shaped(obj).values()]
+    owner: Any
+    for owner in (own for own in (*export.belongings(obj), *keys) if own.animation_data):
+        dropped |= characters.actions_in_use(owner)
+        owner.animation_data.use_tweak_mode, owner.animation_data.action = False, None
+        for track in list(owner.animation_data.nla_tracks):
+            owner.animation_data.nla_tracks.remove(track)
+    bpy.data.batch_remove([a for a in dropped if a.name_full not in used and not a.library])
+    for bone in obj.pose.bones:
+        bone.matrix_basis.identity()

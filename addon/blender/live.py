@@ -15,7 +15,7 @@ from ..motion.arrays import Floats
 from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Binding
 from ..work import Work, finish, portion
-from . import action_reader, characters, preview, solve
+from . import action_reader, characters, performers, preview, solve
 from .characters import Character
 from .sampling import dependencies
 from .shape_keys import drivers
@@ -178,22 +178,21 @@ def _cast() -> list[tuple[Character, _Upkeep]]:
         drivers.remove_orphans()
     found = [(obj, _of(obj)) for obj in cast]
     return (
-        sorted(found, key=lambda pair: _depth(pair[0])) if len(cast) > 1 and is_pending() else found
+        sorted(found, key=lambda pair: len(_leaders(pair[0])))
+        if len(cast) > 1 and is_pending()
+        else found
     )
 
 
-def _depth(obj: Character) -> int:
-    """How many characters this one hangs from or follows, which must be solved before it."""
-    return sum(isinstance(b, Object) and b.type == "ARMATURE" for b in dependencies.closure(obj))
+def _leaders(obj: Character) -> set[Any]:
+    """The armatures that it hangs from, follows or retargets, which must be solved before it."""
+    blocks = {*dependencies.closure(obj), *performers.followed(obj)}
+    return {block for block in blocks if isinstance(block, Object) and block.type == "ARMATURE"}
 
 
 def _tell_followers(obj: Character) -> None:
     for other, upkeep in _cast():
-        if (
-            other != obj
-            and obj in dependencies.closure(other)
-            and other not in dependencies.closure(obj)
-        ):
+        if other != obj and obj in _leaders(other) and other not in _leaders(obj):
             upkeep.drop_job()
             upkeep.look_at = 0.0
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from bpy.types import Action
 
 from ..errors import LissomError
 from ..layers.schema import Refers
@@ -13,6 +14,7 @@ from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.detect import Figure, detect
 from ..motion.face.parts import Address
+from ..motion.markup import Markup
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
@@ -26,10 +28,8 @@ from .sampling import describe, sampler
 from .sampling.channels import Channels
 
 
-def set_up(obj: Character) -> None:
-    """Find the markup, replacing any that is there. Layers are kept."""
-    characters.require_usable(obj)
-    characters.scene_of(obj).view_layers[0].update()  # a new armature has no pose until then
+def find(obj: Character, action: Action | None) -> Markup:
+    """Without storing anything. The action's first pose helps where the rest pose is unusable."""
     rig = describe.rig_of(obj)
     skeleton = joints.plain_skeleton(rig)
     world = matrices.square_axes(rna.matrix(obj.matrix_world))
@@ -37,14 +37,21 @@ def set_up(obj: Character) -> None:
     figure = Figure(
         skeleton, skeleton.rest_matrices, world, mesh.moves if mesh.moves.mean() > 0.25 else None
     )
-    posed = _first_pose(obj, rig, skeleton)
-    found = detect(figure, posed if characters.active_action(obj) else None)
+    posed = _first_pose(obj, action, rig, skeleton)
+    found = detect(figure, posed if action else None)
     body = Body(skeleton, found)
-    found = replace(
+    return replace(
         found,
         girth=capsules.girth(body, mesh.points, mesh.owners),
         sunk=body.depth_at_rest(skeleton.pose_from(posed[None])),
     )
+
+
+def set_up(obj: Character) -> None:
+    """Find the markup, replacing any that is there. Layers are kept."""
+    characters.require_usable(obj)
+    characters.scene_of(obj).view_layers[0].update()  # a new armature has no pose until then
+    found = find(obj, characters.active_action(obj))
     if characters.is_character(obj):
         follow_renames(obj)
     versions.keep_override(obj)
@@ -113,11 +120,10 @@ def _places(obj: Character) -> list[list[str]]:
     ]
 
 
-def _first_pose(obj: Character, rig: Rig, skeleton: Skeleton) -> Floats:
+def _first_pose(obj: Character, action: Any, rig: Rig, skeleton: Skeleton) -> Floats:
     """Matrices at the start of the action, or as the armature stands if it has none."""
-    action = characters.active_action(obj)
     frames = np.array([action.frame_range[0] if action else 0.0])
-    channels = Channels.of_bones(obj).play(sampler.reader_for(obj, None), frames)
+    channels = Channels.of_bones(obj).play(sampler.reader_for(obj, action), frames)
     channels.position[:, rig.skeleton.connected] = 0.0
     return inheritance.pose_bones(rig, channels)[
         0, [rig.skeleton.index[name] for name in skeleton.names]

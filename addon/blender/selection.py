@@ -11,12 +11,13 @@ from ..layers.layer import Layer
 from ..layers.ledge import Ledge
 from ..layers.look import Look
 from ..layers.reach import Reach
-from ..layers.schema import MOST_ITEMS
+from ..layers.retarget import Retarget
+from ..layers.schema import MOST_ITEMS, Refers
 from ..layers.secondary import Secondary
 from ..layers.secondary.settings import Chain, Find
 from ..layers.strafe import Strafe
 from ..layers.stride import Stride
-from . import versions
+from . import characters, versions
 from .characters import Character
 from .properties import edits, naming, transfer
 from .properties.markup import CHAIN_BONES
@@ -68,6 +69,8 @@ def with_object(obj: Character, layer: Layer) -> Layer:
     others = [
         o for o in bpy.context.selected_objects if o != obj and o not in obj.children_recursive
     ]
+    if isinstance(layer.settings, Retarget):
+        return _with_source(obj, layer, layer.settings, others)
     if len(others) != 1:
         return layer
     settings, name, is_curve = layer.settings, others[0].name_full, others[0].type == "CURVE"
@@ -95,6 +98,18 @@ def add_to(obj: Character, settings: Any) -> None:
         transfer.write(naming.append(settings.chains), chain)
     settings.chains_index = max(0, len(settings.chains) - 1)
     edits.notify(obj)
+
+
+def _with_source(obj: Character, layer: Layer, settings: Retarget, selected: list[Any]) -> Layer:
+    """The other selected armature, or else the scene's only other one that is animated."""
+    scene = characters.scene_of(obj)
+    animated = [o for o in scene.objects if o != obj and characters.active_action(o)]
+    for options in (selected, animated):
+        armatures = [other for other in options if other.type == "ARMATURE"]
+        is_kept = options is animated and transfer.find_block(Refers.ARMATURE, settings.source)
+        if len(armatures) == 1 and not is_kept:
+            return replace(layer, settings=replace(settings, source=armatures[0].name_full))
+    return layer
 
 
 def _has_body(obj: Character) -> bool:

@@ -24,6 +24,7 @@ from .characters import Character
 from .face import stored as stored_face
 from .face.inputs import FaceInput
 from .inputs import Input, Inputs
+from .performers import Performers
 from .properties import transfer
 
 
@@ -33,7 +34,7 @@ class Request:
     last: int
     action: Action | None = None  # plays in place of the active one, which still gives the timing
     held: Mapping[str, float] = field(default_factory=dict)  # parameters, at one value
-    layered: bool = True
+    layers: Sequence[Layer] | None = None  # in place of the character's own
     dragged_at: float | None = None  # the frame at which sliders count as they stand, keyed or not
 
 
@@ -98,7 +99,7 @@ class Solver:
     """Solves one character again and again, redoing only what an edit calls for."""
 
     def __init__(self) -> None:
-        self.inputs = Inputs()
+        self.inputs, self._performers = Inputs(), Performers(Solver)
         self._memo, self._memo_key = Memo(), None
         self._last: tuple[Block, Input, Change] | None = None
         self._with_face: tuple[Block, Change] | None = None
@@ -111,17 +112,22 @@ class Solver:
         if look or not self.inputs.has_looked:
             tidy(obj)
             self.inputs.look(obj)
+            self._performers.suspect()
         sampling = self.inputs.main(obj, scene, request.first, request.last, request.action)
         given = yield from portion(sampling, 0.0, 0.8)
         stored = obj.lissom
         if unknown := [layer.name for layer in stored.layers if not layer.kind]:
             raise LissomError(f"The layer '{unknown[0]}' needs a newer Lissom; update the add-on.")
-        layers = [layer.read() for layer in stored.layers] if request.layered else []
+        layers = (
+            [layer.read() for layer in stored.layers] if request.layers is None else request.layers
+        )
         if any(Need.CAPSULES in layer.settings.needs() for layer in layers) and not stored.capsules:
             capsules.fit(obj)
         context = yield from portion(
-            self.inputs.context(obj, scene, given, audible(layers)), 0.8, 1.0
+            self.inputs.context(obj, scene, given, audible(layers)), 0.8, 0.9
         )
+        cast = yield from portion(self._performers.gather(obj, scene, audible(layers)), 0.9, 1.0)
+        context = replace(context, performances=cast)
 
         reader = ActionReader.playing(obj.animation_data)
         parameters = {
@@ -133,7 +139,7 @@ class Solver:
         }
         weights = {
             layer.id: signal(given.block.times)
-            for index, layer in enumerate(layers)
+            for index, layer in enumerate(stored.layers)
             for signal in [
                 signals.over_time(given, reader, own_keys.weight_path(index), layer.weight)
             ]
@@ -179,6 +185,11 @@ class Solver:
         block = yield from portion(problem.solve(), 0.7, 1.0)
         return self.conclude(problem, block)
 
+    def perform(self, obj: Character, scene: Scene) -> Work[tuple[Input, Block]]:
+        """What the character shows over the scene's range, for another to retarget."""
+        problem = yield from portion(self.pose(obj, scene, scene_request(scene)), 0.0, 0.7)
+        return problem.input, (yield from portion(problem.solve(), 0.7, 1.0))
+
 
 def study(
     obj: Character, layers: Sequence[Layer], solver: Solver | None = None
@@ -186,9 +197,7 @@ def study(
     """The character on one frame, with all that some layers would need if it had them."""
     scene: Any = characters.scene_of(obj)
     solver, frame = solver or Solver(), scene.frame_start
-    problem = yield from portion(
-        solver.pose(obj, scene, Request(frame, frame, layered=False)), 0, 0
-    )
+    problem = yield from portion(solver.pose(obj, scene, Request(frame, frame, layers=())), 0, 0)
     return problem.input, (yield from solver.inputs.context(obj, scene, problem.input, layers))
 
 

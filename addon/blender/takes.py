@@ -1,7 +1,7 @@
 """Bakes a character over the scene's range, or over its clip's own."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 import bpy
 from bpy.types import Action, Scene
 
+from ..errors import LissomError
 from ..layers.kind import Tier
+from ..layers.layer import Layer
 from ..layers.stack import audible
 from ..motion import travel
 from ..work import Work, finish, portion
@@ -46,9 +48,12 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
     action, solver = characters.active_action(obj), solve.Solver()
     own_range = _own_range(obj)
     first, last = own_range or (scene.frame_start, scene.frame_end)
-    request = Request(first, last, held=held or {}, layered=not bake.shows_bake(obj))
+    request = Request(first, last, held=held or {}, layers=() if bake.shows_bake(obj) else None)
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)
     given = problem.input
+    if span := problem.stack.span():
+        first, last = frames_of(span, given.fps)
+        request = replace(request, first=first, last=last)
     settled = max(
         last,
         math.ceil(max(problem.stack.settles_at(problem.block.events) * given.fps, last) - 1e-6),
@@ -68,14 +73,50 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
         return _take(obj, request, finish(solver.solve(obj, scene, request)))
 
 
+def of_layers(obj: Character, layers: Sequence[Layer], solver: solve.Solver) -> Work[Take]:
+    """Over the clip that the first of them to have one plays, with no action underneath."""
+    scene: Any = characters.scene_of(obj)
+    with blank_action(obj) as blank:
+        request = Request(scene.frame_start, scene.frame_start, blank, layers=layers)
+        stack = (yield from portion(solver.pose(obj, scene, request), 0.0, 0.5)).stack
+        if (span := stack.span()) is None:
+            casting = next(layer for layer in layers if layer.settings.castings())
+            raise LissomError(next(iter(stack.warnings.get(casting.id, ())), "The layer is muted."))
+        first, last = frames_of(span, characters.fps_of(scene))
+        request = replace(request, first=first, last=last)
+        problem = yield from portion(solver.pose(obj, scene, request, look=False), 0.5, 0.6)
+        block = yield from portion(problem.solve(), 0.6, 1.0)
+        return _take(obj, request, solver.conclude(problem, block))
+
+
+@contextmanager
+def blank_action(obj: Character) -> Iterator[Action]:
+    """To play in place of the active one, so that the character holds its present pose."""
+    blank = versions.new_action(".Lissom Blank", obj)
+    try:
+        yield blank
+    finally:
+        bpy.data.actions.remove(blank)
+
+
+def frames_of(span: tuple[float, float], fps: float) -> tuple[int, int]:
+    """Whole frames that cover a stretch of seconds."""
+    return math.floor(span[0] * fps + 1e-3), math.ceil(span[1] * fps - 1e-3)
+
+
+def write(obj: Character, take: Take, name: str) -> Action:
+    action = bake.write(obj, take.tracks, name)
+    action.use_frame_range = True  # since a curve that never changes has only one key
+    action.frame_range = take.first, take.last
+    clips.write(obj, action, take.shapes)
+    bake.mark(obj, action)
+    return action
+
+
 def assign(obj: Character, take: Take) -> Action:
     """Write the take into a new action, and play that with Live off."""
     source = characters.active_action(obj)
-    baked = bake.write(obj, take.tracks, f"{source.name if source else obj.name} Baked")
-    baked.use_frame_range = True  # since a curve that never changes has only one key
-    baked.frame_range = take.first, take.last
-    clips.write(obj, baked, take.shapes)
-    bake.mark(obj, baked)
+    baked = write(obj, take, f"{source.name if source else obj.name} Baked")
     bake.play(obj, baked)
     return baked
 
@@ -99,9 +140,11 @@ def _own_range(obj: Character) -> tuple[int, int] | None:
 def _take(obj: Character, request: Request, solution: Solution) -> Take:
     names = {layer.id: layer.name for layer in obj.lissom.layers}
     by_layer = [
-        f"{names[key]}: {text}" for key, texts in solution.layer_warnings.items() for text in texts
+        f"{names.get(key, 'Retarget')}: {text}"
+        for key, texts in solution.layer_warnings.items()
+        for text in texts
     ]
-    if request.layered and solution.stack.stages and not obj.lissom.live:
+    if request.layers is None and solution.stack.stages and not obj.lissom.live:
         by_layer.append("Live is off, so this holds layers that the viewport does not show.")
     tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action))
     solved = solution.face.all_shapes(solution.block.face) if solution.face else {}

@@ -15,6 +15,7 @@ from .noise import Noise
 from .plant_feet import PlantFeet
 from .pose_spring import PoseSpring
 from .reach import Reach
+from .retarget import Retarget
 from .secondary import Secondary
 from .spring_keys import SpringKeys
 from .strafe import Strafe
@@ -43,5 +44,6 @@ KINDS: dict[str, type[Settings]] = {
         Expressions,
         LivingFace,
         LipSync,
+        Retarget,
     )
 }

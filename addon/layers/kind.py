@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ..motion.forces import Field, Track
 from ..motion.gait import starting
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
+from ..motion.retarget.puppet import Performance
 from ..motion.skeleton import Skeleton
 from ..motion.world import Ground
 from ..work import Work
@@ -51,6 +52,13 @@ class Tier(IntEnum):
     SPEECH = auto()  # last, so that nothing parts the lips that it closes
 
 
+class Casting(NamedTuple):
+    """Another armature, and the action for it to perform; with none, whatever it is playing."""
+
+    armature: str
+    action: str
+
+
 @dataclass(frozen=True)
 class Surroundings:
     fps: float = 30.0
@@ -75,6 +83,8 @@ class Context:
     rig: Skeleton | None = None  # every bone, where the body has only some of them
     still: Pose | None = None  # the character's own, at the start of the range
     face: Acting | str = "There is no face."  # text says why there is none
+    has_controls: bool = False  # the rig has mechanisms, which work its twist bones themselves
+    performances: Mapping[Casting, Performance | str] = field(default_factory=dict)
 
     @property
     def acting(self) -> Acting:
@@ -84,6 +94,12 @@ class Context:
 
     def recording(self, action: str) -> Recording:
         found = self.acting.recordings.get(action, f"The action '{action}' is missing.")
+        if isinstance(found, str):
+            raise LissomError(found)
+        return found
+
+    def performance(self, casting: Casting) -> Performance:
+        found = self.performances.get(casting, "Choose a source.")
         if isinstance(found, str):
             raise LissomError(found)
         return found
@@ -163,6 +179,10 @@ class Solver(ABC):
         """About when it will fire triggers of its own, told without solving."""
         return ()
 
+    def span(self) -> tuple[float, float] | None:
+        """The seconds at which it starts and ends, if it plays a clip that has its own length."""
+        return None
+
     def lasts_until(self) -> float:
         """The time in seconds until which the layer goes on moving after the action's last key."""
         return float("-inf")
@@ -204,6 +224,9 @@ class Settings(ABC):
 
     def recordings(self) -> list[str]:
         """The names of the actions that the layer plays on the face alone."""
+        return []
+
+    def castings(self) -> list[Casting]:
         return []
 
     def key_poses(self) -> list[KeyPose]:

@@ -74,7 +74,7 @@ def offset(body: Body, block: Block, offsets: Sequence[Offset]) -> Block:
 
     def with_only(chosen: Sequence[Offset]) -> Pose:
         pose = block.pose.copy()
-        pose[rows] = _apply(
+        pose[rows] = applied(
             body, before, axes, [replace(o, vectors=o.vectors[rows]) for o in chosen]
         )
         return pose
@@ -90,7 +90,7 @@ def offset(body: Body, block: Block, offsets: Sequence[Offset]) -> Block:
     return replace(block, pose=with_only(offsets), feet=feet)
 
 
-def _apply(body: Body, pose: Pose, axes: Floats, offsets: Sequence[Offset]) -> Pose:
+def applied(body: Body, pose: Pose, axes: Floats, offsets: Sequence[Offset]) -> Pose:
     """Offsets add up before they apply, so their order does not matter."""
     totals: dict[tuple[int, Channel, Space], Floats] = {}
     for entry in offsets:

@@ -30,6 +30,7 @@ class Refers(Enum):
     ACTION = auto()
     COLLECTION = auto()
     OBJECT = auto()
+    ARMATURE = auto()
     PARAMETER = auto()
     TRIGGER = auto()
     CURVE = auto()

@@ -86,6 +86,10 @@ class Stack:
     def has_state(self) -> bool:
         return any(stage.solver.has_state for stage in self.stages)
 
+    def span(self) -> tuple[float, float] | None:
+        spans = [span for stage in self.stages if (span := stage.solver.span())]
+        return (min(s[0] for s in spans), max(s[1] for s in spans)) if spans else None
+
     def settles_at(self, events: Sequence[Event]) -> float:
         latest = -np.inf
         for solver in (stage.solver for stage in self.stages):

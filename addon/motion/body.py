@@ -15,6 +15,7 @@ from .pose import Pose
 from .skeleton import NONE, Skeleton
 
 _LEANING = np.radians(20)
+_FOOT = 0.15  # leg lengths from the ankle forward to the ball
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Body:
         """Where a foot meets the ground: a joint, and a point in that joint's space."""
         if leg.joints[-1] != leg.tip:
             return leg.joints[-1], np.zeros(3)
-        return leg.tip, self.skeleton.tips[leg.tip]
+        return leg.tip, self._toeless_ball(leg)
 
     def balls(self, pose: Pose) -> Floats:
         """Armature-space points (samples, legs, 3)."""
@@ -236,6 +237,18 @@ class Body:
         turn *= smoothstep(length(flatten(right, self.up)), 0.05, 0.3)  # lying on one side
         turned = rotations.multiply(carrier, rotations.from_vector(turn[:, None] * self.up))
         return rotations.multiply(turned, self.rest_axes)
+
+    def _toeless_ball(self, leg: Limb) -> Floats:
+        """The end of the foot, unless that lies under the floor that the root is on."""
+        skeleton, tip = self.skeleton, self.skeleton.tips[leg.tip]
+        if self.root == NONE or leg.end == NONE or len(self.legs) != 2:
+            return tip
+        rest, floor = skeleton.rest_matrices[leg.tip], skeleton.heads[self.root] @ self.up
+        ankle, end = (matrices.apply_to_points(rest, own) @ self.up for own in (0.0 * tip, tip))
+        if ankle < floor or end > floor - 0.05 * self.size:
+            return tip
+        ahead = _FOOT * self.size * self.forward + (floor - ankle) * self.up
+        return matrices.apply_to_vectors(matrices.inverse(rest), ahead)
 
     def _resolve(self, chain: Chain) -> Span | None:
         label = chain_label(chain.role, chain.side)

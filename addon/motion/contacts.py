@@ -58,7 +58,10 @@ def analyze(body: Body, times: Floats, pose: Pose, placement: Floats) -> Footwor
     own_times, times = times, _on_fine_clock(times)
     base = resample(_base(body, pose, placement), own_times, times)
     placement = resample(placement, own_times, times)
-    balls = matrices.apply_to_points(placement[:, None], _balls(body, pose, own_times, times))
+    marks = [body.ball(leg) for leg in body.legs]
+    balls = matrices.apply_to_points(
+        placement[:, None], body.skeleton.points_at(pose, own_times, times, marks)
+    )
     up = unit(matrices.apply_to_vectors(placement, body.up))[:, None]
     height = dot(balls - base[:, None], up)
     lift = height - _floor(times, height, size)
@@ -162,15 +165,6 @@ def _on_fine_clock(times: Floats) -> Floats:
     before, after, _ = bracket(times, ticks)
     room = np.minimum(ticks - times[before], times[after] - ticks)
     return np.union1d(times, ticks[room > 0.05 / RATE])
-
-
-def _balls(body: Body, pose: Pose, times: Floats, at: Floats) -> Floats:
-    """The legs are interpolated and not the points, since a foot swings in an arc."""
-    skeleton, found = body.skeleton, [body.ball(leg) for leg in body.legs]
-    joints = sorted({above for joint, _ in found for above in skeleton.lineage(joint)})
-    legs = skeleton.rearranged({joint: skeleton.parents[joint] for joint in joints})
-    marks = [(joints.index(joint), point) for joint, point in found]
-    return legs.points(pose[:, joints].resample(times, at), marks)
 
 
 def _base(body: Body, pose: Pose, placement: Floats) -> Floats:

@@ -129,6 +129,15 @@ class Skeleton:
         posed = self.matrices(pose, [joint for joint, _ in marks])
         return matrices.apply_to_points(posed, np.array([at for _, at in marks]).reshape(-1, 3))
 
+    def points_at(
+        self, pose: Pose, times: Floats, at: Floats, marks: Sequence[tuple[int, Floats]]
+    ) -> Floats:
+        """Between samples. The joints are interpolated and not the points, which swing in arcs."""
+        joints = sorted({above for joint, _ in marks for above in self.lineage(joint)})
+        needed = self.rearranged({joint: self.parents[joint] for joint in joints})
+        own = [(joints.index(joint), point) for joint, point in marks]
+        return needed.points(pose[:, joints].resample(times, at), own)
+
     def orientations(self, pose: Pose, joints: Sequence[int]) -> Floats:
         """Armature-space rotations (samples, joints, 4), which take no account of scale."""
         return self._inherit(

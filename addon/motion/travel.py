@@ -9,7 +9,7 @@ from .pose import Pose
 from .skeleton import NONE
 
 _ROAMING = 0.75  # leg lengths: hips that stray further than this carry the travel themselves
-_SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
+SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
 _CYCLE_TOLERANCE = 0.03  # leg lengths
 
 
@@ -21,11 +21,24 @@ def find(body: Body, times: Floats, pose: Pose) -> Floats:
     hips = flatten(matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0]), body.up)
     if length(hips - hips[0]).max() < _ROAMING * body.size:
         return travel
-    heading = np.unwrap(body.heading(body.hips_right(pose)))
-    path = _smooth(times, np.column_stack([hips, heading]))
-    turn = rotations.from_vector(path[:, 3:] * body.up)
+    return under_hips(body, times, pose, SMOOTHING)
+
+
+def under_hips(
+    body: Body, times: Floats, pose: Pose, smoothing: float, *, turns: bool = True
+) -> Floats:
+    """Rigid matrices along the floor, blurred over `smoothing` seconds."""
+    hips = matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0])
+    heading = np.unwrap(body.heading(body.hips_right(pose))) * turns
+    path = _smooth(times, np.column_stack([hips, heading]), smoothing)
+    return standing_at(body, path[:, :3], path[:, 3])
+
+
+def standing_at(body: Body, hips: Floats, heading: Floats) -> Floats:
+    """The rigid matrices that take the hips at rest to below or above some places."""
+    turn = rotations.from_vector(heading[..., None] * body.up)
     home = flatten(body.skeleton.heads[body.hips], body.up)
-    return matrices.compose(path[:, :3] - rotations.rotate(turn, home), turn)
+    return matrices.compose(flatten(hips, body.up) - rotations.rotate(turn, home), turn)
 
 
 def carry(body: Body, pose: Pose, motion: Floats) -> Pose:
@@ -58,7 +71,9 @@ def cycle_gap(body: Body, frames: Floats, pose: Pose) -> int | None:
     return 1 if is_under_way and (seam < 1.5 * step + _CYCLE_TOLERANCE).all() else None
 
 
-def _smooth(times: Floats, values: Floats) -> Floats:
-    step = _SMOOTHING / 16
+def _smooth(times: Floats, values: Floats, seconds: float) -> Floats:
+    if seconds < 0.01 or len(times) < 2:
+        return values
+    step = seconds / 16
     even = np.linspace(times[0], times[-1], max(2, round((times[-1] - times[0]) / step) + 1))
     return resample(filters.blur(resample(values, times, even), 16), even, times)

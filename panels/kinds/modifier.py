@@ -5,7 +5,6 @@ from typing import Any
 from bpy.types import UILayout
 
 from ...addon.blender import stack
-from ...addon.layers.targets import Target
 from .. import widgets
 from ..base import RowList
 
@@ -17,7 +16,7 @@ _AMOUNT_LABELS = {"TRANSLATION": "% of Leg", "ROTATION": "Degrees", "SCALE": "Ch
 
 class LISSOM_UL_operations(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
-        name = item.bone or "No Bone" if item.target == "BONE" else Target[item.target].value
+        name = widgets.target_name(item)
         axis = item.bone_axis if item.space == "BONE" else item.axis.title()
         axis = _TURNS.get(axis, axis) if item.channel == "ROTATION" else axis
         label = layout.row()

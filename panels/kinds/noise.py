@@ -4,7 +4,6 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...addon.layers.targets import Target
 from .. import widgets
 from ..base import RowList
 
@@ -15,8 +14,7 @@ class LISSOM_UL_wobbles(RowList):
     def draw_row(self, layout: Any, data: Any, item: Any) -> None:
         label = layout.row()
         label.active = item.enabled
-        name = item.bone or "No Bone" if item.target == "BONE" else Target[item.target].value
-        label.label(text=name, translate=False)
+        label.label(text=widgets.target_name(item), translate=False)
         layout.prop(item, "enabled", text="")
 
 

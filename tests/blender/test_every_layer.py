@@ -323,12 +323,14 @@ def test_a_duplicate_and_an_appended_character_get_their_own_preview(kind, runne
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "pair.blend"))
     scene = scenes.reset()
     bpy.ops.wm.append(directory=str(tmp_path / "pair.blend" / "Object"), filename=name)
-    assert [obj.name for obj in scene.objects if obj.type == "ARMATURE" and obj.visible_get()] == [
-        name
-    ]
+
+    def armatures():
+        return [obj for obj in scene.objects if obj.type == "ARMATURE" and obj.name != "Source"]
+
+    assert [obj.name for obj in armatures() if obj.visible_get()] == [name]
     assert_same(play(bpy.data.objects[name], FRAMES), full)
     lissom.refresh()
-    assert [obj.name for obj in scene.objects if obj.type == "ARMATURE"] == [name]
+    assert [obj.name for obj in armatures()] == [name]
     assert_same(solved_afresh(bpy.data.objects[name]), full)
 
 

@@ -159,14 +159,14 @@ def test_poses_ripped_from_a_cycle_run_as_it_does(scene):
     clip = places(play(obj, np.arange(1, 21, 0.25), bones))
     versions.assign(obj, None)
     settings = walking.add_stride(obj, 3.6)
-    bpy.ops.lissom.rip_poses(action=run.name, gait="RUN")
+    bpy.ops.lissom.rip_cycle(action=run.name, gait="RUN")
     assert (settings.run.speed, settings.run.step) == pytest.approx((3.6, 120 / 0.851), rel=0.02)
     strode = places(play(obj, range(1, 21), bones))
     gaps = np.linalg.norm((strode - strode[:, :1])[:, None] - clip, axis=-1)
     assert gaps.max(axis=-1).min(axis=1).max() < 0.08
     assert walking.Footwork(obj).slide < 1
     with pytest.raises(RuntimeError, match="no action 'Skip'"):
-        bpy.ops.lissom.rip_poses(action="Skip")
+        bpy.ops.lissom.rip_cycle(action="Skip")
 
 
 def test_a_deleted_pose_is_named(walker):

@@ -186,7 +186,7 @@ def test_a_sprint_clip_keeps_its_height_at_its_own_speed(rips):
     source = places(play(obj, frames, ["DEF-hips"]))[:, 0, 2]
     versions.assign(obj, None)
     settings = add_stride(obj, 0.0, loop=False)
-    bpy.ops.lissom.rip_poses(action=sprint.name, gait="RUN")
+    bpy.ops.lissom.rip_cycle(action=sprint.name, gait="RUN")
     settings.run.cycle, obj.lissom.parameters["speed"].value = (
         None if rips else sprint,
         settings.run.speed,

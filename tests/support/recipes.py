@@ -5,7 +5,7 @@ import math
 import bpy
 
 import lissom
-from lissom.addon.blender import poses, repertoire
+from lissom.addon.blender import characters, poses, repertoire
 from lissom.addon.blender.demo import anatomy, head
 from lissom.addon.layers.strafe.settings import Stance
 from lissom.addon.motion.blending import redirect
@@ -13,7 +13,7 @@ from lissom.addon.motion.blending.redirect import Source, Wish
 from lissom.addon.motion.blending.trees import Diagonal
 from lissom.addon.work import finish
 
-from . import faces, measure, scenes
+from . import faces, measure, retargeting, scenes
 
 
 def frame(seconds):
@@ -207,9 +207,27 @@ def lip_sync(obj):
     return faces.say(obj, [(n / 6, viseme) for n, viseme in cues], frame(0.5), strength=1.6)
 
 
+def retarget(obj):
+    """From a shorter figure that is in no scene, and outlasts the layer."""
+    source = bpy.data.objects.get("Source")
+    if source is None:
+        source = retargeting.performer(bones=scenes.resized(anatomy.BONES, legs=0.8), frames=125)
+        for curve in measure.fcurves(source.animation_data.action) if frame(1) != 30 else ():
+            for point in curve.keyframe_points:
+                point.co.x = frame(point.co.x / 30)
+        for bone in source.data.bones:
+            bone.name = f"source:{bone.name}"
+        bpy.context.scene.collection.objects.unlink(source)
+        source.use_fake_user = True
+        characters.activate(obj, "OBJECT")
+    layer = lissom.add_layer(obj, "retarget")
+    layer.retarget.source, layer.retarget.hands, layer.retarget.root = source, 0.5, "DERIVE"
+    return layer
+
+
 _FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
-_ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, *_FACE)
+_ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, retarget, *_FACE)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}

@@ -3,6 +3,7 @@
 import math
 import os
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -51,6 +52,19 @@ def runner(name="Mannequin", travels=True, bones=anatomy.BONES):
     versions.assign(obj, mannequin.run_cycle(obj, bpy.context.scene, travels=travels))
     lissom.remove_all(obj)
     return obj
+
+
+def resized(bones, legs=1.0, whole=1.0):
+    """With legs of another length between hip and ankle, and then at another size."""
+    named = {bone.name: bone for bone in bones}
+    hip, ankle = named["thigh.L"].head[2], named["foot.L"].head[2]
+
+    def moved(point, name):
+        is_leg = name.startswith(("thigh", "shin", "foot", "toe", "root"))
+        along = np.clip(point[2], ankle, hip) if is_leg else hip
+        return tuple(whole * np.add(point, (0, 0, (legs - 1) * (along - ankle))))
+
+    return [replace(b, head=moved(b.head, b.name), tail=moved(b.tail, b.name)) for b in bones]
 
 
 def keep_bones(obj, specs):

@@ -1,6 +1,6 @@
 """The sample character and its scenes, all built from code."""
 
-from . import face, flight, landing, locomotion, springs, strafe
+from . import face, flight, landing, locomotion, retarget, springs, strafe
 
 # Each fills the current scene, which should be empty.
 SAMPLES = {
@@ -10,4 +10,5 @@ SAMPLES = {
     "strafe": strafe.build,
     "flight": flight.build,
     "face": face.build,
+    "retarget": retarget.build,
 }

@@ -1,10 +1,11 @@
 """Exports baked characters from temporary copies, so that the open scene stays as it is."""
 
 import math
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 from bpy.types import Object, Scene
@@ -13,7 +14,6 @@ from mathutils import Matrix
 from ...errors import LissomError, listed
 from ...formats import files
 from .. import bake, characters, live, versions
-from ..action_writer import Track
 from ..characters import Character
 from ..sampling import dependencies, stepping
 from ..shape_keys import clips, drivers, meshes
@@ -23,6 +23,8 @@ from .opening import enable
 from .quiet import last_line, silenced
 
 EXPORTABLE = (".glb", ".gltf", ".fbx", ".bvh")
+
+Reel: TypeAlias = Mapping[str, Mapping[Character, Take]]  # by the name of each clip
 
 
 def require_format(path: Path, formats: tuple[str, ...] = EXPORTABLE) -> None:
@@ -38,48 +40,49 @@ def clip_name(obj: Character) -> str:
 
 def export(takes: Mapping[Character, Take], path: Path, name: str) -> list[str]:
     """Write the characters, with their meshes and props, and one clip. Returns any warnings."""
+    return export_clips({name: takes}, path)
+
+
+def export_clips(reel: Reel, path: Path) -> list[str]:
     require_format(path)
+    (name, takes), suffix = next(iter(reel.items())), path.suffix.lower()
     lead = next(iter(takes))
-    if len(takes) > 1 and path.suffix.lower() == ".bvh":
-        raise LissomError(f"A BVH file holds one character, and there are {len(takes)}.")
+    for count, things in ((len(takes), "character"), (len(reel), "clip")):
+        if count > 1 and suffix == ".bvh":
+            raise LissomError(f"A BVH file holds one {things}, and there are {count}.")
     with live.quietly(lead), ExitStack() as cleanup:
         scene = cleanup.enter_context(stepping.scene_like(characters.scene_of(lead)))
         scene.frame_start = scene.frame_end = 0
         copies = stepping.copy_together(
-            list(dict.fromkeys(o for obj in takes for o in _belongings(obj)))
+            list(dict.fromkeys(o for obj in takes for o in belongings(obj)))
         )
         for copy in copies.values():
             scene.collection.objects.link(copy)
-        first, stand_ins = min(take.first for take in takes.values()), dict[Any, Any]()
-        for obj, take in takes.items():
-            # A scene's range cannot start below zero, though an action can.
-            keys = [track.shifted(max(0, -first)) for track in take.tracks]
-            action = bake.write(obj, keys, ".Lissom Export")
-            cleanup.callback(bpy.data.actions.remove, action)
-            _play_only(copies[obj], action)
-            for mesh, tracks in _shaped(obj, take, copies):
-                shifted = [track.shifted(max(0, -first)) for track in tracks]
-                own = cleanup.enter_context(_own_mesh(copies[mesh], action, shifted))
-                stand_ins[mesh.data] = own
+        stand_ins: dict[Any, Any] = {}
+        for obj in takes:
+            stand_ins |= _cast(obj, reel, copies, cleanup)
             armature = cleanup.enter_context(_own_armature(copies[obj]))
-            if path.suffix.lower() == ".fbx":
-                fbx.keep_apart(copies[obj], scene, take.tracks)
-            elif path.suffix.lower() == ".bvh":
+            if suffix == ".fbx":
+                fbx.keep_apart(
+                    copies[obj], scene, [t for c in reel.values() for t in c[obj].tracks]
+                )
+            elif suffix == ".bvh":
                 # The exporter writes the armature's own space, and readers expect Y to be up.
                 turn = (
                     Matrix.Rotation(-math.pi / 2, 4, "X").to_quaternion()
                     @ obj.matrix_world.to_quaternion()
                 )
                 armature.transform(turn.to_matrix().to_4x4())
-        scene.frame_end = max(take.last for take in takes.values()) + max(0, -first)
-        scene.frame_start = max(0, first)
+        scene.frame_end, scene.frame_start = reversed(_range(takes))
         stand_ins |= {**copies, bpy.data.scenes.get((name, None)): None}
         cleanup.enter_context(_names_lent(stand_ins))
         scene.name = name  # FBX names its take after the scene
         with files.replacing(path) as draft:
-            _write(scene, copies[lead], draft, name)
-    is_lossy = path.suffix.lower() == ".bvh" and bool(takes[lead].shapes)
-    return ["A BVH file cannot hold the shape keys' motion."] * is_lossy
+            _write(scene, copies[lead], draft, name if len(reel) == 1 else None)
+    is_shaped = any(take.shapes for clip in reel.values() for take in clip.values())
+    if is_shaped and suffix == ".fbx" and len(reel) > 1:
+        return ["An FBX file with several clips cannot hold the shape keys' motion."]
+    return ["A BVH file cannot hold the shape keys' motion."] * (is_shaped and suffix == ".bvh")
 
 
 def save_blend(path: Path) -> None:
@@ -92,7 +95,7 @@ def save_blend(path: Path) -> None:
         )
 
 
-def _belongings(obj: Character) -> list[Object]:
+def belongings(obj: Character) -> list[Object]:
     """The armature, what hangs from it or is skinned to it, and what it hangs from."""
     scene = characters.scene_of(obj)
     found = [obj, *obj.children_recursive, *(o for o in scene.objects if o.find_armature() == obj)]
@@ -117,29 +120,70 @@ def _own_armature(copy: Any) -> Iterator[Any]:
         bpy.data.armatures.remove(own)
 
 
-def _shaped(obj: Character, take: Take, exported: Container[Any]) -> list[tuple[Any, Any]]:
-    found = meshes.shaped(obj)
-    return [
-        (found[name], tracks) for name, tracks in take.shapes.items() if found[name] in exported
-    ]
+def _range(takes: Mapping[Character, Take]) -> tuple[int, int]:
+    """A scene's range cannot start below zero, though an action can."""
+    first, last = min(t.first for t in takes.values()), max(t.last for t in takes.values())
+    return max(0, first), last + max(0, -first)
+
+
+def _cast(
+    obj: Character, reel: Reel, copies: Mapping[Any, Any], cleanup: ExitStack
+) -> dict[Any, Any]:
+    """Have the copies play the clips. Returns the meshes that stand in for the shaped ones."""
+    shaped = {name: mesh for name, mesh in meshes.shaped(obj).items() if mesh in copies}
+    own = {
+        name: cleanup.enter_context(_own_mesh(copies[mesh]))
+        for name, mesh in shaped.items()
+        if any(name in takes[obj].shapes for takes in reel.values())
+    }
+    played: dict[Any, list[tuple[str, Any, versions.Slot]]] = defaultdict(list)
+    for name, takes in reel.items():
+        take, span = takes[obj], _range(takes)
+        shift = span[1] - max(one.last for one in takes.values())
+        action = bake.write(obj, [track.shifted(shift) for track in take.tracks], ".Lissom Export")
+        made = {copies[obj]: (action, None)}
+        for mesh in own.keys() & take.shapes.keys():
+            tracks = [track.shifted(shift) for track in take.shapes[mesh]]
+            made[own[mesh].shape_keys] = clips.write_one(action, own[mesh].shape_keys, tracks)
+        for owner, (written, slot) in made.items():
+            written.use_frame_range, written.frame_range = True, span
+            played[owner].append((name, written, slot))
+        cleanup.callback(bpy.data.batch_remove, list({own for own, _ in made.values()}))
+    for owner, entries in played.items():
+        if len(reel) == 1:
+            _play_only(owner, *entries[0][1:])
+        else:
+            _line_up(owner, entries)
+    return {shaped[name].data: data for name, data in own.items()}
 
 
 @contextmanager
-def _own_mesh(copy: Any, clip: Any, tracks: Sequence[Track]) -> Iterator[Any]:
-    """Its shape keys play the tracks, as part of the clip."""
+def _own_mesh(copy: Any) -> Iterator[Any]:
     shared = copy.data
     copy.data = own = shared.copy()
-    action = clip
     try:
         drivers.strip(own.shape_keys)
-        action, slot = clips.write_one(clip, own.shape_keys, tracks)
-        _play_only(own.shape_keys, action, slot)
         for modifier in [m for m in copy.modifiers if m.type != "ARMATURE"]:
             copy.modifiers.remove(modifier)  # FBX would apply it, and lose the shape keys
         yield own
     finally:
         copy.data = shared
-        bpy.data.batch_remove([own] if action == clip else [own, action])
+        bpy.data.batch_remove([own])
+
+
+def _line_up(copy: Any, entries: Sequence[tuple[str, Any, versions.Slot]]) -> None:
+    """A track for each clip, which is how the exporters take several."""
+    _play_only(copy, None)
+    tracks = copy.animation_data.nla_tracks
+    for track in list(tracks):
+        tracks.remove(track)
+    copy.animation_data.use_nla = True
+    for name, action, slot in entries:
+        track = tracks.new()
+        strip = track.strips.new(name, round(action.frame_range[0]), action)
+        track.name = strip.name = name
+        if slot := slot or versions.slot_for(action, copy):
+            strip.action_slot = slot
 
 
 def _play_only(copy: Any, action: Any, slot: versions.Slot = None) -> None:
@@ -174,7 +218,8 @@ def _names_lent(copies: Mapping[Any, Any]) -> Iterator[None]:
             block.name = name
 
 
-def _write(scene: Scene, lead: Object, path: Path, name: str) -> None:
+def _write(scene: Scene, lead: Object, path: Path, name: str | None) -> None:
+    """With no `name`, the clips are on NLA tracks."""
     view_layer = scene.view_layers[0]
     view_layer.objects.active = lead
     scene.frame_set(scene.frame_start)
@@ -195,14 +240,14 @@ def _write(scene: Scene, lead: Object, path: Path, name: str) -> None:
             window.scene, window.view_layer = shown  # the glTF exporter switches the window's scene
 
 
-def _run_exporter(path: str, suffix: str, scene: Scene, name: str) -> None:
+def _run_exporter(path: str, suffix: str, scene: Scene, name: str | None) -> None:
     if suffix == ".fbx":
         enable("io_scene_fbx")
         bpy.ops.export_scene.fbx(
             filepath=path,
             add_leaf_bones=False,
             bake_anim_use_all_actions=False,
-            bake_anim_use_nla_strips=False,
+            bake_anim_use_nla_strips=name is None,
             bake_anim_simplify_factor=0.0,  # the default costs 0.2 cm
             path_mode="COPY",
             embed_textures=True,
@@ -218,9 +263,9 @@ def _run_exporter(path: str, suffix: str, scene: Scene, name: str) -> None:
             filepath=path,
             export_format="GLB" if suffix == ".glb" else "GLTF_SEPARATE",
             use_active_scene=True,
-            export_animation_mode="ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name=name,
-            export_frame_range=True,
+            export_animation_mode="NLA_TRACKS" if name is None else "ACTIVE_ACTIONS",
+            export_nla_strips_merged_animation_name=name or "",
+            export_frame_range=name is not None,
             export_anim_slide_to_zero=True,
             export_optimize_animation_size=False,
         )

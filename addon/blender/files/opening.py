@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Collection, Container
 from pathlib import Path
 from typing import Any
 
@@ -43,30 +44,38 @@ def enable(module: str) -> None:
         addon_utils.enable(module)
 
 
-def open_file(path: Path) -> None:
-    """The scene takes the file's own frame rate. Scripts in a .blend do not run."""
+def require_readable(path: Path) -> None:
     files.require(path)
-    suffix = path.suffix.lower()
-    if suffix not in READABLE:
+    if path.suffix.lower() not in READABLE:
         raise LissomError(f"'{path}' is not one of the formats {listed(READABLE)}.")
+
+
+def open_file(path: Path) -> None:
+    """Scripts in a .blend do not run."""
+    require_readable(path)
     start_empty()
+    read_into_scene(path)
+
+
+def read_into_scene(path: Path) -> None:
+    """The scene takes the file's own frame rate."""
     try:
         with silenced():
-            _load(str(path.resolve()), suffix)
+            _load(str(path.resolve()), path.suffix.lower())
     except RuntimeError as error:
         raise LissomError(f"'{path}' cannot be read: {last_line(error)}.") from error
 
 
-def main_armature(path: Path) -> Character:
+def main_armature(path: Path, scene: Any = None) -> Character:
     """The character of an opened file: one that is set up, else the one with the most bones."""
-    scene: Any = bpy.context.scene
+    scene = scene or bpy.context.scene
     armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and obj.data.bones]
     if not armatures:
         raise LissomError(f"'{path}' has no armature.")
     return max(armatures, key=lambda obj: (characters.is_character(obj), len(obj.data.bones)))
 
 
-def clips_of(obj: Character) -> dict[str, Any]:
+def clips_of(obj: Character, among: Container[Any] | None = None) -> dict[str, Any]:
     """The actions that move the armature's bones or are its bakes, by their name in the file."""
     tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
     # glTF's importer may lengthen an action's name, but leaves the true one on its track.
@@ -78,7 +87,7 @@ def clips_of(obj: Character) -> dict[str, Any]:
     }
     found, shaped = dict[str, Any](), meshes.shaped(obj)
     action: Any
-    for action in bpy.data.actions:
+    for action in (own for own in bpy.data.actions if among is None or own in among):
         curves = versions.fcurves(action, versions.slot_for(action, obj))
         moves_bones = any(
             c.data_path.startswith("pose.") and versions.resolves(obj, c.data_path) for c in curves
@@ -91,15 +100,19 @@ def clips_of(obj: Character) -> dict[str, Any]:
     return found
 
 
-def choose_clip(obj: Character, name: str) -> str:
-    """Play the named clip, on the armature and on whatever else it animates. Return its name."""
-    clips = clips_of(obj)
+def clip_called(name: str, clips: Collection[str]) -> str:
     # FBX wraps a take's name in those of its object and layer.
     similar = [key for key in clips if name.lower() in (key.lower(), *key.lower().split("|"))]
     if name not in clips and len(similar) != 1:
         known = f"the clips are {listed(clips)}" if clips else "the file has no clips"
         raise LissomError(f"There is no clip '{name}'; {known}.")
-    name = name if name in clips else similar[0]
+    return name if name in clips else similar[0]
+
+
+def choose_clip(obj: Character, name: str) -> str:
+    """Play the named clip, on the armature and on whatever else it animates. Return its name."""
+    clips = clips_of(obj)
+    name = clip_called(name, clips)
     for owner in (*bpy.data.objects, *bpy.data.shape_keys):
         tracks: Any = owner.animation_data.nla_tracks if owner.animation_data else None
         if tracks and owner != obj and all(track.mute for track in tracks):
@@ -121,14 +134,15 @@ def _load(path: str, suffix: str) -> None:
     elif suffix == ".bvh":
         enable("io_anim_bvh")
         bpy.ops.import_anim.bvh(filepath=path)
-        _set_rate(_bvh_rate(Path(path)))
+        set_rate(_bvh_rate(Path(path)))
     else:
         enable("io_scene_gltf2")
+        present = set(bpy.data.actions)
         bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
-        _retime_gltf()
+        _retime_gltf([action for action in bpy.data.actions if action not in present])
 
 
-def _set_rate(rate: float) -> None:
+def set_rate(rate: float) -> None:
     scene: Any = bpy.context.scene
     scene.render.fps = max(1, round(rate))
     is_whole = abs(scene.render.fps / rate - 1) < 2e-4  # files round their frame time
@@ -143,12 +157,10 @@ def _bvh_rate(path: Path) -> float:
     raise RuntimeError("it has no frame time")
 
 
-def _retime_gltf() -> None:
+def _retime_gltf(actions: list[Any]) -> None:
     """glTF stores seconds, so its frame rate is the one that puts its keys on whole frames."""
     scene: Any = bpy.context.scene
-    curves = [
-        c for a in bpy.data.actions for slot in versions.slots(a) for c in versions.fcurves(a, slot)
-    ]
+    curves = [c for a in actions for slot in versions.slots(a) for c in versions.fcurves(a, slot)]
     places = [rna.floats(curve.keyframe_points, "co", 2) for curve in curves]
     if not places:
         return
@@ -159,7 +171,7 @@ def _retime_gltf() -> None:
     rate = next((r for r, share in zip(_USUAL_RATES, shares, strict=True) if share > 0.8), None)
     rate = rate or float(np.clip(1 / np.median(np.diff(seconds)), 12, 240))
     stretch = rate / scene.render.fps
-    _set_rate(rate)
+    set_rate(rate)
     if stretch == 1:
         return
     for curve, place in zip(curves, places, strict=True):

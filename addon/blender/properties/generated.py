@@ -41,6 +41,7 @@ _POINTERS = {
     Refers.ACTION: bpy.types.Action,
     Refers.COLLECTION: bpy.types.Collection,
     Refers.OBJECT: bpy.types.Object,
+    Refers.ARMATURE: bpy.types.Object,
 }
 
 
@@ -115,6 +116,8 @@ def _properties(entry: Setting) -> dict[str, Any]:
     remembered = {transfer.memory_of(entry): props.StringProperty(**HIDDEN)}
     if about.refers in _POINTERS:
         options = stored(update=_remembering(entry))
+        if about.refers is Refers.ARMATURE:
+            options["poll"] = _is_shown_armature
         return {
             entry.name: props.PointerProperty(type=_POINTERS[about.refers], **text, **options)
         } | remembered
@@ -161,6 +164,11 @@ def _view_property(name: str, view: View) -> Any:
         get=lambda group: view.read(transfer.read(group)),
         set=lambda group, value: transfer.write(group, view.write(transfer.read(group), value)),
     )
+
+
+def _is_shown_armature(_group: Any, obj: Any) -> bool:
+    """A preview is an armature too, but is in no scene."""
+    return obj.type == "ARMATURE" and bool(obj.users_scene)
 
 
 def _remembering(entry: Setting) -> Callable[[Any, Any], None]:

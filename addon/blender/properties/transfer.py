@@ -10,7 +10,12 @@ from ...layers.schema import Refers, Setting, Vector, naming_settings, settings_
 from ...motion.curves import Curve, Handle, Point
 from . import naming
 
-_LIBRARIES = {Refers.ACTION: "actions", Refers.COLLECTION: "collections", Refers.OBJECT: "objects"}
+_LIBRARIES = {
+    Refers.ACTION: "actions",
+    Refers.COLLECTION: "collections",
+    Refers.OBJECT: "objects",
+    Refers.ARMATURE: "objects",
+}
 
 
 def memory_of(entry: Setting) -> str:

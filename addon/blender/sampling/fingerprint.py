@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ...motion.rigs.rig import Rig
 from .. import preview, rna
 from ..action_reader import OWN_PREFIX
 from . import dependencies
@@ -29,6 +30,12 @@ def digest(*parts: Any) -> bytes:
     for part in parts:
         found.update(part if isinstance(part, bytes) else repr(part).encode())
     return found.digest()
+
+
+def of_rig(rig: Rig) -> bytes:
+    skeleton = rig.skeleton
+    shape = (skeleton.rest_matrices, skeleton.lengths, skeleton.connected)
+    return digest(skeleton.names, skeleton.parents, rig.bones, *(a.tobytes() for a in shape))
 
 
 def of_motion(obj: Object, character: Object | None = None) -> bytes:

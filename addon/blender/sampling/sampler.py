@@ -36,10 +36,12 @@ class Sample:
 class Sampler:
     """One sample in the making. An interrupted `take` resumes where it stopped."""
 
-    def __init__(self, rig: Rig, first: float, last: float, *, alone: bool = False) -> None:
+    def __init__(
+        self, rig: Rig, first: float, last: float, *, alone: bool = False, at_keys: bool = False
+    ) -> None:
         """With `alone`, an action is sampled as a clip: from rest, and with nothing under it.
 
-        Its range may then end between frames, and each of its keys is sampled.
+        Then, or with `at_keys`, each key is sampled. The range may end between frames.
         """
         count = math.ceil(last - first) + 1
         if count > MOST_FRAMES or count * len(rig.bones) > MOST_BONE_FRAMES:
@@ -47,7 +49,7 @@ class Sampler:
                 f"{count:,} frames of {len(rig.bones):,} bones is past the limit of"
                 f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
             )
-        self.rig, self._alone = rig, alone
+        self.rig, self._alone, self._at_keys = rig, alone, alone or at_keys
         self._whole_frames = np.union1d(np.arange(math.ceil(first), last), [first, last]).astype(
             float
         )
@@ -77,7 +79,7 @@ class Sampler:
     def _played(self, bones: Channels, reader: ActionReader) -> tuple[Floats, Pose]:
         size = 0.5 * float(np.ptp(self.rig.skeleton.heads, axis=0).max()) or 1.0
         return channels.with_inbetweens(
-            bones, reader, self._whole_frames, size, keep_keys=self._alone
+            bones, reader, self._whole_frames, size, keep_keys=self._at_keys
         )
 
     def _from_curves(self, obj: Object, bones: Channels, reader: ActionReader) -> Sample:

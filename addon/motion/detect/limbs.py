@@ -102,6 +102,12 @@ def fit(figure: Figure, pair: Pair, kind: str, side: int = 0) -> Fit:
     return Fit(upper, lower, end, score, score - readings[1][0] if readings[1:] else 1.0)
 
 
+def lacks_knee(hip: Floats, knee: Floats, ankle: Floats) -> bool:
+    """Whether what passes for a shin is a foot: short, and bent as no shin rests."""
+    is_short = distance(knee, ankle) < 0.5 * distance(hip, knee)
+    return is_short and bool(unit(ankle - knee) @ unit(knee - hip) < np.cos(np.radians(50)))
+
+
 def _points(figure: Figure, path: list[int]) -> Floats:
     return np.vstack([figure.heads[path], figure.tails[path[-1]]])
 

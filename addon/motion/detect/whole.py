@@ -209,6 +209,8 @@ class _Creature:
         hip, knee, ankle = points[[fit.upper, fit.lower, fit.end]]
         toe = points[-2] if len(path) > fit.end + 1 else points[-1]
         clue = (toe - ankle) + flatten(knee - hip, unit(ankle - hip))
+        if limbs.lacks_knee(hip, knee, ankle):
+            clue = ankle - knee
         return float(np.clip(clue @ guess / (0.12 * distance(hip, ankle) + 1e-9), -1.0, 1.0))
 
     def _add_limbs(self, pair: Pair, role: Role) -> list[float]:
@@ -228,6 +230,9 @@ class _Creature:
         doubt = "" if fit.margin > _SURE_MARGIN else "Other bones fit this limb almost as well."
         if end == NONE and role is Role.LEG and (end := self._loose_foot(path)) != NONE:
             doubt = "The foot is not attached to the leg."
+        is_biped_leg = role is Role.LEG and not self.on_all_fours and end != NONE
+        is_kneeless = is_biped_leg and limbs.lacks_knee(*figure.heads[[upper, lower, end]])
+        end = NONE if is_kneeless else end
         # Where fingers hang straight from the forearm, the first of them is no hand.
         if role is Role.ARM and len(figure.branches(lower)) > 2:
             end = NONE
@@ -242,6 +247,7 @@ class _Creature:
                 self.chains.append(_chain(figure, digit_role, side, digit))
         self.taken.update(figure.skeleton.below([path[0], last]))
         ankle = figure.tails[lower] if end == NONE else figure.heads[end]
+        ankle = figure.heads[lower] if is_kneeless else ankle
         return distance(*figure.heads[[upper, lower]]) + distance(figure.heads[lower], ankle)
 
     def _toe(self, foot: int) -> int:

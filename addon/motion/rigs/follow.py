@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import matrices, rotations
-from ..arrays import Floats, Indices
+from ..arrays import TINY, Floats, Indices, cross, dot, flatten, length, smoothstep, unit
 from ..pose import Pose
 from ..skeleton import NONE, Skeleton
 from .controls import Controls, Reach
@@ -196,6 +196,14 @@ class Follower:
         turn = rotations.multiply(
             rotations.between(rotations.rotate(carried, ankle - hip), line), carried
         )
+        # The rig's knee is a hinge, so the plane follows a knee that the pose bends sideways.
+        knee, axis = matrices.origin(self._was(reach.chain[-1])), unit(line)
+        now = flatten(rotations.rotate(turn, knee - hip), axis)
+        wanted = flatten(matrices.apply_to_points(first, knee) - new_hip, axis)
+        twist = np.arctan2(dot(cross(now, wanted), axis), dot(now, wanted))
+        bend = np.minimum(length(wanted), 20 * length(now)) / np.maximum(length(knee - hip), TINY)
+        twist *= smoothstep(bend, 0.01, 0.1) * (1.0 - smoothstep(np.abs(twist), 1.2, 2.4))
+        turn = rotations.multiply(rotations.from_vector(axis * twist[:, None]), turn)
         return matrices.compose(new_hip - rotations.rotate(turn, hip), turn)
 
 

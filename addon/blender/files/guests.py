@@ -1,0 +1,123 @@
+"""Brings another file's armature into the open one, without disturbing the animator's scene."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...errors import LissomError
+from .. import characters
+from ..characters import Character
+from . import opening
+
+
+@dataclass(frozen=True, eq=False)
+class Guest:
+    armature: Character
+    scene: Any
+    clips: dict[str, Any]  # by their names in the file
+
+    @property
+    def rate(self) -> float:
+        return characters.fps_of(self.scene)
+
+
+@contextmanager
+def borrowed(path: Path) -> Iterator[Guest]:
+    """In a scene of its own. All that came with it is removed afterwards."""
+    with _arrivals() as arrived:
+        guest = _load(path, arrived)
+        brought = arrived()
+    try:
+        yield guest
+    finally:
+        bpy.data.batch_remove(brought)
+
+
+def invite(path: Path, scene: Any) -> tuple[Character, float]:
+    """The armature, now in the scene with what hangs from it, and the file's frame rate."""
+    with _arrivals() as arrived:
+        guest = _load(path, arrived)
+        armature, rate, top = guest.armature, guest.rate, guest.armature
+        while top.parent:
+            top = top.parent
+        kept = {top, *top.children_recursive}
+        for obj in kept:
+            scene.collection.objects.link(obj)
+        for action in guest.clips.values():
+            action.use_fake_user = True
+        others = set(guest.scene.objects) - kept
+        bpy.data.batch_remove([guest.scene, *(o for o in others if o.type in ("CAMERA", "LIGHT"))])
+    return armature, rate
+
+
+@contextmanager
+def _arrivals() -> Iterator[Any]:
+    """Yields a function that tells which data-blocks are new. An error removes them."""
+    before = set(bpy.data.user_map())
+
+    def arrived() -> list[Any]:
+        return [block for block in bpy.data.user_map() if block not in before]
+
+    try:
+        yield arrived
+    except BaseException:
+        bpy.data.batch_remove(arrived())
+        raise
+
+
+def _load(path: Path, arrived: Any) -> Guest:
+    opening.require_readable(path)
+    if path.suffix.lower() == ".blend":
+        scene = _append(path)
+    else:
+        scene = bpy.data.scenes.new(".Lissom Guest")
+        with _shown(scene):
+            opening.read_into_scene(path)
+    scene.view_layers[0].update()
+    armature, new = opening.main_armature(path, scene), set(arrived())
+    taken = {action.name for action in bpy.data.actions if action not in new}
+    clips: dict[str, Any] = {}
+    for name, action in opening.clips_of(armature, new).items():
+        base = re.sub(r"\.\d{3,}$", "", name)  # Blender numbers a name that is taken
+        clips[base if base in taken and base not in clips else name] = action
+    return Guest(armature, scene, clips)
+
+
+def _append(path: Path) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        is_open = bool(bpy.data.filepath) and Path(bpy.data.filepath) == path.resolve()
+        readable = shutil.copy(path, folder) if is_open else path.resolve()
+        try:
+            library: Any = bpy.data.libraries.load(str(readable))
+            with library as (present, wanted):
+                wanted.scenes, wanted.actions = list(present.scenes), list(present.actions)
+        except OSError as error:
+            raise LissomError(f"'{path}' is not a .blend file that can be read.") from error
+    scenes = [s for s in wanted.scenes if any(obj.type == "ARMATURE" for obj in s.objects)]
+    if not scenes:
+        raise LissomError(f"'{path}' has no armature.")
+    return scenes[0]
+
+
+@contextmanager
+def _shown(scene: Any) -> Iterator[None]:
+    """Importers work on the window's scene, and change its frame, rate and selection."""
+    window: Any = bpy.context.window
+    before = window and (window.scene, window.view_layer)
+    try:
+        if window:
+            window.scene = scene
+            yield
+        else:
+            with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+                yield
+    finally:
+        if window:
+            window.scene, window.view_layer = before

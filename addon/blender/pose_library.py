@@ -1,0 +1,159 @@
+"""Keeps poses as Blender's pose assets, and puts them on any character."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action
+
+from ..errors import LissomError
+from ..layers.clip import ClipLayer
+from ..layers.layer import Layer
+from ..layers.retarget import Retarget
+from ..motion import masks, matrices, mirror, posing, rotation_modes, rotations, travel
+from ..motion.arrays import Flags
+from ..motion.body import Body
+from ..motion.masks import Part
+from ..motion.pose import Pose
+from ..motion.retarget.rooting import Root
+from ..motion.rigs.binding import Change
+from ..work import finish
+from . import characters, markup, poses, solve, takes
+from .action_writer import rotation_property
+from .characters import Character
+from .solve import Problem, Request, Solver
+
+
+@dataclass(frozen=True)
+class Way:
+    """How to apply a pose."""
+
+    parts: Collection[Part] = ()  # with none, the whole body
+    mirror: bool = False
+    blend: float = 1.0
+    anchor: str = ""  # the bone that stays put
+    upright: bool = False  # the body turns about the vertical only, to keep it there
+    owner: Any = None  # the armature that the pose was made for, if it is another
+
+
+def save(obj: Character, name: str) -> Action:
+    action = poses.capture(obj, name)
+    action.asset_mark()
+    return action
+
+
+@contextmanager
+def from_library(path: Path, name: str) -> Iterator[Action]:
+    """An asset of another file, for a while."""
+    try:
+        library: Any = bpy.data.libraries.load(str(path))
+        with library as (present, wanted):
+            wanted.actions = [name] * (name in present.actions)
+    except OSError as error:
+        raise LissomError(f"'{path}' is not a .blend file that can be read.") from error
+    if not wanted.actions:
+        raise LissomError(f"'{path}' has no pose '{name}'.")
+    action: Any = wanted.actions[0]
+    try:
+        yield action
+    finally:
+        bpy.data.actions.remove(action)
+
+
+def apply(obj: Character, action: Action, way: Way) -> list[str]:
+    """The action's first frame, where the character stands. Returns any warnings."""
+    markup.ensure(obj)
+    scene: Any = characters.scene_of(obj)
+    frame, solver = scene.frame_current, Solver()
+    with takes.blank_action(obj) as blank:
+        if way.owner in (None, obj):
+            problem = finish(solver.pose(obj, scene, Request(frame, frame, blank, layers=())))
+            pose, keyed = _own(obj, action, way)
+        else:
+            # It is delayed for so long that its first frame still holds.
+            settings = Retarget(
+                way.owner.name_full,
+                action.name_full,
+                root=Root.REMOVE,
+                mirror=way.mirror,
+                delay=1e6,
+            )
+            request = Request(frame, frame, blank, layers=[Layer(settings)])
+            problem = finish(solver.pose(obj, scene, request))
+            pose, keyed = _retargeted(problem)
+    given, before = problem.input, problem.block.pose
+    body, wanted = given.body, keyed.copy()
+    wanted &= [not way.parts or part in way.parts for part in masks.parts_of(body)]
+    wanted[body.carriers] = False
+    standing = travel.carry(body, pose, problem.block.travel)
+    after = before.copy()
+    after[:, wanted] = before[:, wanted].blend(standing[:, wanted], np.full((1, 1), way.blend))
+    if way.anchor:
+        joint = given.binding.joint_for(way.anchor)
+        if joint is None:
+            raise LissomError(f"The bone '{way.anchor}' is missing, or moves no joint.")
+        _hold(body, before, after, joint, upright=way.upright)
+    change = given.binding.change(after, body.size)
+    _set(obj, given.binding.rig.skeleton.names, change)
+    return change.warnings
+
+
+def _own(obj: Character, action: Action, way: Way) -> tuple[Pose, Flags]:
+    given, context = finish(solve.study(obj, [Layer(ClipLayer(action.name_full))]))
+    clip = context.clip(action.name_full)
+    # On a control rig, joints at rest look as if they had no keys.
+    keyed = clip.keyed | (context.has_controls and clip.keyed.mean() > 0.25)
+    if not way.mirror:
+        return clip.pose[:1], keyed
+    others = mirror.partners(given.body.upright)
+    return mirror.mirrored(given.body, clip.pose[:1]), np.where(others < 0, keyed, keyed[others])
+
+
+def _retargeted(problem: Problem) -> tuple[Pose, Flags]:
+    if not problem.stack.stages:
+        raise LissomError(problem.stack.warnings[""][0])
+    pose = finish(problem.solve()).pose
+    return pose, pose.differs(problem.block.pose)
+
+
+def _hold(body: Body, before: Pose, after: Pose, joint: int, *, upright: bool) -> None:
+    """Move the body, in place, so that a joint is back where it was."""
+    skeleton = body.skeleton
+    old, new = (skeleton.matrices(pose, [joint])[:, 0] for pose in (before, after))
+    turn = rotations.multiply(
+        matrices.rotation_of(old), rotations.inverse(matrices.rotation_of(new))
+    )
+    if upright:
+        turn = rotations.normalize(
+            np.column_stack([turn[:, 0], np.outer(turn[:, 1:] @ body.up, body.up)])
+        )
+    motion = matrices.compose(
+        matrices.origin(old) - rotations.rotate(turn, matrices.origin(new)), turn
+    )
+    if body.hips in skeleton.lineage(joint):
+        posing.move(skeleton, after, body.hips, motion)
+
+
+def _set(obj: Character, names: tuple[str, ...], change: Change) -> None:
+    """As the animator would, so auto-key records it."""
+    scene: Any = characters.scene_of(obj)
+    for column, index in enumerate(change.bones):
+        bone, own = obj.pose.bones[names[index]], change.channels[0, column]
+        turning = rotation_property(bone.rotation_mode)
+        present = rotation_modes.to_quaternions(
+            np.array([getattr(bone, turning)]), bone.rotation_mode
+        )
+        turns = rotations.continuous(np.vstack([present, own.rotation]))
+        channels = {
+            "location": own.position,
+            turning: rotation_modes.from_quaternions(turns, bone.rotation_mode)[1],
+            "scale": own.scale,
+        }
+        for name, values in channels.items():
+            setattr(bone, name, values.tolist())
+            if scene.tool_settings.use_keyframe_insert_auto:
+                bone.keyframe_insert(name, group=bone.name)

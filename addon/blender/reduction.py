@@ -1,0 +1,89 @@
+"""Drops the keys that a skeleton can do without, within a distance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ..motion import reduction, rotation_modes
+from ..motion.arrays import Flags, Floats, length, resample
+from ..motion.pose import Pose
+from ..motion.rigs import inheritance
+from ..motion.rigs.rig import Rig
+from .action_writer import Track, rotation_property
+from .characters import Character
+from .sampling.channels import Channels
+
+_SHARES = 0.7 ** np.arange(16)  # of the tolerance, for each bone; they add up along a chain
+_FLESH = 0.1  # leg lengths around a bone, so that its twist counts too
+
+
+def reduced(obj: Character, rig: Rig, tracks: Sequence[Track], tolerance: float) -> list[Track]:
+    """No bone's head or tail strays further than `tolerance`, in armature units.
+
+    On a control rig that holds for the controls.
+    """
+    groups = [list(own) for _, own in groupby((t for t in tracks if t.group), lambda t: t.path)]
+    if not groups:
+        return list(tracks)
+    frames = np.unique(np.concatenate([group[0].frames for group in groups]))
+    values = np.zeros((len(frames), len(groups), 4))
+    for column, group in enumerate(groups):
+        for track in group:
+            values[:, column, track.index] = np.interp(frames, track.frames, track.values)
+    reach = _reach(rig, obj.lissom.markup.size)
+    levers = [_lever(own[0].path, reach[rig.skeleton.index[own[0].group]]) for own in groups]
+    ranks = reduction.importance(frames, values * np.array(levers)[:, None], tolerance / 200)
+    exact = _points(obj, rig, groups, values)
+    kept = ranks > 0
+    for share in _SHARES:
+        played = _played(frames, values, ranks > share * tolerance)
+        if length(_points(obj, rig, groups, played) - exact).max() <= tolerance:
+            kept = ranks > share * tolerance
+            break
+    return [
+        *(
+            replace(track, frames=at, values=values[rows, column, track.index])
+            for column, (group, rows) in enumerate(zip(groups, kept.T, strict=True))
+            for at in [frames[rows]]
+            for track in group
+        ),
+        *(track for track in tracks if not track.group),
+    ]
+
+
+def _reach(rig: Rig, size: float) -> Floats:
+    """For each bone, how far away it can move anything."""
+    skeleton = rig.skeleton
+    reach = np.maximum(skeleton.lengths, (0.5 if rig.has_mechanisms else _FLESH) * size)
+    for bone, parent in reversed(list(enumerate(skeleton.parents))):
+        if parent >= 0:
+            step = length(skeleton.heads[bone] - skeleton.heads[parent])
+            reach[parent] = max(reach[parent], reach[bone] + step)
+    return reach
+
+
+def _lever(path: str, reach: float) -> float:
+    """The distance that a change of 1 in a channel stands for."""
+    return 1.0 if path.endswith("location") else reach * (1 + path.endswith("quaternion"))
+
+
+def _played(frames: Floats, values: Floats, kept: Flags) -> Floats:
+    curves = [resample(values[rows, n], frames[rows], frames) for n, rows in enumerate(kept.T)]
+    return np.stack(curves, axis=1)
+
+
+def _points(obj: Character, rig: Rig, groups: list[list[Track]], values: Floats) -> Floats:
+    """Heads and tails, samples by bones by 2."""
+    skeleton, modes = rig.skeleton, Channels.of_bones(obj).modes
+    pose = Pose.identity(len(values), len(skeleton))
+    for column, (first, *others) in enumerate(groups):
+        bone, own = skeleton.index[first.group], values[:, column, : len(others) + 1]
+        if first.path.endswith(rotation_property(modes[bone])):
+            pose.rotation[:, bone] = rotation_modes.to_quaternions(own, modes[bone])
+        else:
+            (pose.position if first.path.endswith("location") else pose.scale)[:, bone] = own
+    posed = inheritance.pose_bones(rig, pose)
+    heads = posed[..., :3, 3]
+    return np.stack([heads, heads + posed[..., :3, 1] * skeleton.lengths[:, None]], axis=2)
