@@ -155,6 +155,7 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
         ("strafe", {"strafe", "modifier", "noise"}),
         ("flight", {"blend_space", "noise"}),
         ("face", {"expressions", "living_face", "lip_sync"}),
+        ("retarget", {"retarget", "secondary"}),
     ],
 )
 def test_a_sample_solves_as_it_was_saved(name, kinds):
