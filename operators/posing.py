@@ -96,7 +96,7 @@ class LISSOM_OT_apply_pose(ArmatureOperator):
         row = layout.row()
         row.active = bool(self.anchor)
         row.prop(self, "upright")
-        layout.prop(self, "parts")
+        layout.column().prop(self, "parts")
 
     def run(self, context: Any, obj: Character) -> None:
         action, owner = bpy.data.actions.get(self.pose), bpy.data.objects.get(self.owner)

@@ -49,7 +49,7 @@ class LISSOM_OT_match_range(ArmatureOperator):
 
     def run(self, context: Any, obj: Character) -> None:
         live.refresh(only_pending=True)
-        span, scene = live.status(obj).readouts.get(active_layer(obj).id), context.scene
+        span, scene = live.status(obj).span, context.scene
         if span is None:
             raise LissomError("The layer is not playing; give it a source, and turn Live on.")
         first, last = takes.frames_of(span, characters.fps_of(scene))

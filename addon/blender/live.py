@@ -35,6 +35,7 @@ class Status:
     swinging: Mapping[str, Mapping[str, Floats]] = field(default_factory=dict)  # by layer id
     wheel: Wheel | None = None
     readouts: Mapping[str, Any] = field(default_factory=dict)  # by layer id
+    span: tuple[float, float] | None = None  # seconds; of the clips that have their own length
 
 
 @dataclass(eq=False)
@@ -242,6 +243,7 @@ def _update(
             {stage.layer.id: stage.solver.swinging for stage in solution.stack.stages},
             solution.wheel(),
             solution.stack.readouts,
+            solution.stack.span(),
         )
 
 

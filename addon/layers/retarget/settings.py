@@ -56,7 +56,7 @@ class Choices(Settings):
     hands: float = setting(
         0.0,
         "Keep the hands in their place against the body, so that a clap still meets",
-        label="Hold Hands",
+        label="Keep Hands",
         unit=Unit.FACTOR,
         limits=(0, 1),
     )

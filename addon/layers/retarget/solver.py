@@ -57,7 +57,7 @@ class RetargetSolver(Solver):
         yield 0.8
         feet = contacts.find_feet(body, whole.times, result, whole.placement)
         done = replace(whole, pose=result, feet=feet, travel=travel.find(body, whole.times, result))
-        return Start((done, 0), self._rehearsal.warnings, self.span())
+        return Start((done, 0), self._rehearsal.warnings)
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         done, row = state
