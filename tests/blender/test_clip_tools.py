@@ -239,6 +239,7 @@ def test_the_command_takes_one_clip_a_mapping_and_a_rate(files):
     with pytest.raises(lissom.LissomError, match="holds one clip, and there are 2"):
         lissom.retarget(*given)
     lissom.retarget(*given, clip="run", mapping=files / "mapping.json", fps=60)
+    given[-1].write_text(given[-1].read_text(), encoding="utf-8-sig", newline="\r\n")
     obj = scenes.open_file(given[-1])
     assert tuple(obj.animation_data.action.frame_range) == (1, 119)
     assert np.ptp(places(play(obj, [1, 119], ["root"])), axis=0).max() < 1e-4

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 from collections.abc import Collection, Container
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from ..shape_keys import meshes
 from .quiet import last_line, silenced
 
 READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
+_MOST_BVH_BYTES = 512 << 20
 _USUAL_RATES = (24, 30, 25, 60, 50, 48, 120, 100, 30000 / 1001)
 
 
@@ -132,9 +134,7 @@ def _load(path: str, suffix: str) -> None:
         enable("io_scene_fbx")
         bpy.ops.import_scene.fbx(filepath=path)
     elif suffix == ".bvh":
-        enable("io_anim_bvh")
-        bpy.ops.import_anim.bvh(filepath=path)
-        set_rate(_bvh_rate(Path(path)))
+        _load_bvh(Path(path))
     else:
         enable("io_scene_gltf2")
         present = set(bpy.data.actions)
@@ -149,12 +149,17 @@ def set_rate(rate: float) -> None:
     scene.render.fps_base = 1.0 if is_whole else scene.render.fps / rate
 
 
-def _bvh_rate(path: Path) -> float:
-    with path.open(errors="replace") as lines:
-        for line in lines:
-            if found := re.match(r"\s*frame\s+time:\s*(\S+)", line, re.IGNORECASE):
-                return 1 / max(float(found[1]), 1e-4)
-    raise RuntimeError("it has no frame time")
+def _load_bvh(path: Path) -> None:
+    """From a clean copy, since the importer cannot read past a byte order mark."""
+    text = files.read_text(path, _MOST_BVH_BYTES).lstrip()
+    found = re.search(r"^[ \t]*frame\s+time:\s*((\d+\.?\d*|\.\d+)(e-?\d+)?)\s*$", text, re.IGNORECASE | re.MULTILINE)
+    if not found:
+        raise RuntimeError("it has no frame time")
+    enable("io_anim_bvh")
+    with tempfile.TemporaryDirectory() as folder:
+        (clean := Path(folder) / path.name).write_text(text, errors="replace")
+        bpy.ops.import_anim.bvh(filepath=str(clean))
+    set_rate(1 / max(float(found[1]), 1e-4))
 
 
 def _retime_gltf(actions: list[Any]) -> None:
