@@ -107,6 +107,7 @@ def retarget(
     mapping: PathLike = "",
     fps: float | None = None,
     ik: bool = False,
+    planting: bool = True,
 ) -> list[str]:
     """Write a file's character with another file's clips, and return any warnings.
 
@@ -114,7 +115,9 @@ def retarget(
     """
     engine.start()
     paths = Path(source), Path(target), Path(out)
-    return jobs.retarget(*paths, clip=clip, mapping=os.fspath(mapping), fps=fps, ik=ik)
+    return jobs.retarget(
+        *paths, clip=clip, mapping=os.fspath(mapping), fps=fps, ik=ik, planting=planting
+    )
 
 
 def add_demo_character() -> Object:
@@ -186,16 +189,18 @@ def bake_directions(
         return finish(directions.bake(character, layer.id, angles, speed, root_motion=root_motion))
 
 
-def retarget_all(character: Object, layer: Any, folder: PathLike | None = None) -> list[Action]:
-    """Bake each action of a Retarget layer's source, or each clip in a folder, and return them.
+def retarget_all(
+    character: Object, layer: Any, folder: PathLike | None = None
+) -> tuple[list[Action], list[str]]:
+    """Bake each action of a Retarget layer's source, or each clip in a folder.
 
-    Files that cannot be used are passed over, unless that leaves none.
+    Returns the actions and any warnings, which name the files that were passed over.
     """
     _ready(character)
     if layer.kind != "retarget":
         raise LissomError(f"'{layer.name}' is not a Retarget layer.")
     with live.quietly(character):
-        return finish(retargeting.bake_all(character, layer, Path(folder) if folder else None))[0]
+        return finish(retargeting.bake_all(character, layer, Path(folder) if folder else None))
 
 
 def set_up_face(character: Object) -> list[str]:

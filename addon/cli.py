@@ -97,6 +97,9 @@ def _describe_retarget(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--ik", action="store_true", help="key Rigify's IK controls and poles, instead of FK"
     )
+    command.add_argument(
+        "--no-planting", dest="planting", action="store_false", help="leave the feet as they fall"
+    )
     command.add_argument("--out", required=True, help=_OUT_HELP)
 
 
@@ -148,7 +151,9 @@ def _run(options: argparse.Namespace) -> None:
         chosen = {name: getattr(options, name) for name in choices}
         warnings = api.lipsync(options.cues, options.file, options.out, **chosen)
     elif options.command == "retarget":
-        chosen = {name: getattr(options, name) for name in ("clip", "mapping", "fps", "ik")}
+        chosen = {
+            name: getattr(options, name) for name in ("clip", "mapping", "fps", "ik", "planting")
+        }
         warnings = api.retarget(options.source, options.target, options.out, **chosen)
     else:
         warnings = api.bake(options.file, options.out, parameters=dict(options.set))

@@ -119,6 +119,18 @@ def _keyed_at(tracks: Sequence[Track], at: Floats, frames: Floats) -> list[Track
     return [replace(track, frames=frames, values=values(track)) for track in tracks]
 
 
+def _needed(obj: Character, tracks: list[Track]) -> list[Track]:
+    """A channel that the old action leaves unkeyed stays so, if the tool has not moved it."""
+    keyed = {path for path, _ in sampler.reader_for(obj, None).keys}
+    keyed |= {
+        track.path
+        for track in tracks
+        if track.path not in keyed
+        and np.abs(track.values - obj.path_resolve(track.path)[track.index]).max() > 1e-5
+    }
+    return [track for track in tracks if track.path in keyed]
+
+
 def _play(
     obj: Character,
     ending: str,
@@ -130,7 +142,7 @@ def _play(
     """The triggers come along."""
     source: Any = characters.active_action(obj)
     start, fired = source.curve_frame_range[0], list(triggers.stored(obj))
-    action = bake.write(obj, tracks, f"{source.name} {ending}")
+    action = bake.write(obj, _needed(obj, tracks), f"{source.name} {ending}")
     action.use_fake_user = True
     if frames:
         action.use_frame_range, action.frame_range = True, frames

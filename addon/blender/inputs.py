@@ -36,6 +36,7 @@ from .face.inputs import FaceInput, FaceInputs
 from .ground import MeshGround
 from .properties import transfer
 from .sampling import describe, fingerprint, sampler
+from .sampling.channels import Channels
 from .sampling.sampler import Sample, Sampler
 from .scenery import Scenery
 
@@ -206,7 +207,7 @@ class Inputs:
         if kept is None or kept.key != key:
             require_keyed(reader, rig, "this character")
             kept = self._clips[action.session_uid] = _Kept(
-                key, Sampler(rig, first, last, alone=True)
+                key, Sampler(rig, first, last, base=Channels.of_bones(obj).at_rest())
             )
         sample = yield from kept.sampler.take(obj, scene, action)
         # The character's own action moves the object already, underneath the layers.

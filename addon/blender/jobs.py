@@ -107,6 +107,7 @@ def retarget(
     mapping: str,
     fps: float | None,
     ik: bool,
+    planting: bool,
 ) -> list[str]:
     for given in (source, target):
         _require_output(given, out)
@@ -126,10 +127,15 @@ def retarget(
     has_own = stack.nearest_of_kind(obj, "retarget") is not None
     added = stack.add(obj, layers or [Layer(Retarget())] * (not has_own))
     layer = next(one for one in (*added, *obj.lissom.layers) if one.kind == "retarget")
+    layer.retarget.planting *= planting
     with live.quietly(obj), guests.borrowed(source) as guest:
         opening.set_rate(fps or guest.rate)
         made = finish(retargeting.of_guest(obj, layer, guest, source, clip))
     warnings = list(dict.fromkeys(text for take in made.values() for text in take.warnings))
+    if ik and not limb_switches.of(obj):
+        warnings.append(
+            f"'{target.name}' has no IK switches like Rigify's, so it is keyed as it is."
+        )
     if out.suffix.lower() != ".blend":
         return warnings + export.export_clips({name: {obj: t} for name, t in made.items()}, out)
     scene: Any = characters.scene_of(obj)

@@ -10,6 +10,7 @@ from bpy.types import Action
 from ..errors import LissomError
 from ..layers.schema import Refers
 from ..motion import capsules, matrices
+from ..motion.anatomy import anatomical
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.detect import Figure, detect
@@ -39,11 +40,12 @@ def find(obj: Character, action: Action | None) -> Markup:
     )
     posed = _first_pose(obj, action, rig, skeleton)
     found = detect(figure, posed if action else None)
-    body = Body(skeleton, found)
+    body, joined = Body(skeleton, found), anatomical(skeleton, found)
+    first = joined.pose_from(posed[None, [skeleton.index[name] for name in joined.names]])
     return replace(
         found,
         girth=capsules.girth(body, mesh.points, mesh.owners),
-        sunk=body.depth_at_rest(skeleton.pose_from(posed[None])),
+        sunk=Body(joined, found).depth_at_rest(first),
     )
 
 

@@ -122,7 +122,8 @@ def _sample(
     shape = fingerprint.of_rig(rig)
     key = (shape, fingerprint.of_motion(source), reader.digest, sampled)
     if kept.sampler is None or kept.key != key:
-        kept.key, kept.sampler = key, Sampler(rig, *sampled, alone=action is not None, at_keys=True)
+        base = sampler.unkeyed_pose(source) if action else None
+        kept.key, kept.sampler = key, Sampler(rig, *sampled, base=base, at_keys=True)
     sample = yield from kept.sampler.take(source, scene, action)
     if characters.is_character(source):
         if not source.library:

@@ -110,7 +110,7 @@ def _bare(name: str, source: Character) -> str:
     """Without the names of the object and the layer, which FBX wraps around a take's."""
     owner = re.sub(r"\.\d+$", "", source.name)
     parts = [part for part in name.split("|") if re.sub(r"\.\d+$", "", part) != owner]
-    return parts[0] if "|" in name and parts else name
+    return (parts or [owner])[0] if "|" in name else name
 
 
 def _unique(name: str, taken: Mapping[str, Any]) -> str:

@@ -15,7 +15,7 @@ from ..layers.layer import Layer
 from ..layers.stack import audible
 from ..motion import travel
 from ..work import Work, finish, portion
-from . import action_reader, bake, characters, inputs, live, solve, versions
+from . import action_reader, action_writer, bake, characters, inputs, live, poses, solve, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track
 from .characters import Character
@@ -77,6 +77,8 @@ def of_layers(obj: Character, layers: Sequence[Layer], solver: solve.Solver) -> 
     """Over the clip that the first of them to have one plays, with no action underneath."""
     scene: Any = characters.scene_of(obj)
     with blank_action(obj) as blank:
+        unkeyed = list(poses.tracks(obj, sampler.unkeyed_pose(obj), sparse=False))
+        action_writer.write(blank, unkeyed, editable=True)
         request = Request(scene.frame_start, scene.frame_start, blank, layers=layers)
         stack = (yield from portion(solver.pose(obj, scene, request), 0.0, 0.5)).stack
         if (span := stack.span()) is None:

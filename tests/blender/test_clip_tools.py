@@ -194,7 +194,7 @@ def test_all_actions_and_a_folder_are_baked_and_leave_nothing_else(files):
     versions.assign(obj, None)
     obj.pose.bones["spine"].scale = (1, 1, 1)
     live = play(obj, range(1, 48))
-    made = {action.name: action for action in lissom.retarget_all(obj, obj.lissom.layers[0])}
+    made = {action.name: action for action in lissom.retarget_all(obj, obj.lissom.layers[0])[0]}
     assert {"Run (Half)", "Nod (Half)"} <= made.keys()
     bpy.ops.lissom.choose_action(action="Run (Half)")
     assert_same(play(obj, range(1, 48)), live)
@@ -243,3 +243,30 @@ def test_the_command_takes_one_clip_a_mapping_and_a_rate(files):
     obj = scenes.open_file(given[-1])
     assert tuple(obj.animation_data.action.frame_range) == (1, 119)
     assert np.ptp(places(play(obj, [1, 119], ["root"])), axis=0).max() < 1e-4
+
+
+def test_a_tool_leaves_unkeyed_bones_posed_and_unkeyed(scene):
+    obj = scenes.standing()
+    scenes.key(
+        obj.pose.bones["head"],
+        "rotation_quaternion",
+        {0.8: Quaternion(), 7: Quaternion((1, 0, 0), 1), 15.2: Quaternion()},
+    )
+    obj.pose.bones["root"].location.z = 0.5
+    bpy.ops.lissom.loop_clip(plant=False)
+    assert {curve.group.name for curve in measure.fcurves(obj.animation_data.action)} == {"head"}
+    assert_same(*play(obj, obj.animation_data.action.frame_range))
+    assert obj.pose.bones["root"].location.z == 0.5
+
+
+@pytest.mark.slow
+def test_a_tool_keeps_the_elbows_of_an_ik_rig(rigify_file):
+    obj = scenes.open_file(rigify_file)
+    bpy.context.scene.frame_end, elbows = 23, ["DEF-forearm.L", "DEF-shin.R"]
+    bpy.ops.lissom.toggle_ik_stretch()
+    retargeting.layer(obj, retargeting.performer())
+    lissom.bake_action(obj)
+    characters.activate(obj, "OBJECT")
+    before = play(obj, [*range(1, 23), 9], elbows)
+    bpy.ops.lissom.reroot_clip(root="DERIVE")
+    assert measure.centimetres(play(obj, [*range(1, 23), 9], elbows), before) < 0.5

@@ -339,3 +339,33 @@ def test_fox_onto_fox(order):
         assert max(found.slide, found.float) < 1
     tail = ours.body.joints(next(s.role for s in ours.body.spans if s.role.name == "TAIL"))
     assert ours.steps(tail[-1]).sum() > 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "clip"), [(data.LIBRARY, "Walk_Loop"), ("characters/robot_expressive.glb", "Idle")]
+)
+def test_a_game_cycle_stays_closed_and_on_the_floor(name, clip):
+    source = scenes.open_data(name, clip)
+    first, last = map(round, source.animation_data.action.frame_range)
+    bpy.context.scene.frame_start, frames, obj = first, range(first, last + 1), figure()
+    settings = layer(obj, source, planting=0.0)
+    free = play(obj, frames)
+    settings.planting = 1.0
+    for settings.loop in ("OFF", "WHOLE"):
+        planted = play(obj, frames)
+        assert measure.centimetres(planted[0], planted[-1]) < 0.1
+        assert measure.centimetres(planted, free) < 12
+    ours = Motion.of(obj, frames)
+    assert 0.0 < min(ball[:, 2].min() for ball in ours.balls().values()) < 0.04
+    # The robot's clip keys no arm, so they hang as in the file's default pose.
+    assert max(bones[:, 0, 2].max() for bones in ours.bones().values()) < -0.1
+
+
+def test_a_rig_that_faces_between_its_axes_goes_its_own_way(source):
+    plain, askew = figure(legs=0.9), figure(legs=0.9)
+    askew.data.transform(Matrix.Rotation(0.6, 4, "Z"))
+    askew.rotation_euler.z = -0.6
+    for obj in (plain, askew):
+        layer(obj, source)
+    assert measure.centimetres(play(askew, FRAMES), play(plain, FRAMES)) < 1

@@ -15,6 +15,7 @@ from ...errors import LissomError
 from .. import characters
 from ..characters import Character
 from . import opening
+from .quiet import silenced
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,7 @@ def _append(path: Path) -> Any:
         readable = shutil.copy(path, folder) if is_open else path.resolve()
         try:
             library: Any = bpy.data.libraries.load(str(readable))
-            with library as (present, wanted):
+            with silenced(), library as (present, wanted):
                 wanted.scenes, wanted.actions = list(present.scenes), list(present.actions)
         except OSError as error:
             raise LissomError(f"'{path}' is not a .blend file that can be read.") from error

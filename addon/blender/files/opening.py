@@ -9,18 +9,17 @@ from typing import Any
 
 import addon_utils
 import bpy
-import numpy as np
 
 from ...errors import LissomError, listed
 from ...formats import files
-from .. import characters, rna, versions
+from .. import characters, versions
 from ..characters import Character
 from ..shape_keys import meshes
+from . import gltf
 from .quiet import last_line, silenced
 
 READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
 _MOST_BVH_BYTES = 512 << 20
-_USUAL_RATES = (24, 30, 25, 60, 50, 48, 120, 100, 30000 / 1001)
 
 
 def require_background() -> None:
@@ -137,9 +136,7 @@ def _load(path: str, suffix: str) -> None:
         _load_bvh(Path(path))
     else:
         enable("io_scene_gltf2")
-        present = set(bpy.data.actions)
-        bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
-        _retime_gltf([action for action in bpy.data.actions if action not in present])
+        set_rate(gltf.load(path))
 
 
 def set_rate(rate: float) -> None:
@@ -152,7 +149,11 @@ def set_rate(rate: float) -> None:
 def _load_bvh(path: Path) -> None:
     """From a clean copy, since the importer cannot read past a byte order mark."""
     text = files.read_text(path, _MOST_BVH_BYTES).lstrip()
-    found = re.search(r"^[ \t]*frame\s+time:\s*((\d+\.?\d*|\.\d+)(e-?\d+)?)\s*$", text, re.IGNORECASE | re.MULTILINE)
+    found = re.search(
+        r"^[ \t]*frame\s+time:\s*((\d+\.?\d*|\.\d+)(e-?\d+)?)\s*$",
+        text,
+        re.IGNORECASE | re.MULTILINE,
+    )
     if not found:
         raise RuntimeError("it has no frame time")
     enable("io_anim_bvh")
@@ -160,27 +161,3 @@ def _load_bvh(path: Path) -> None:
         (clean := Path(folder) / path.name).write_text(text, errors="replace")
         bpy.ops.import_anim.bvh(filepath=str(clean))
     set_rate(1 / max(float(found[1]), 1e-4))
-
-
-def _retime_gltf(actions: list[Any]) -> None:
-    """glTF stores seconds, so its frame rate is the one that puts its keys on whole frames."""
-    scene: Any = bpy.context.scene
-    curves = [c for a in actions for slot in versions.slots(a) for c in versions.fcurves(a, slot)]
-    places = [rna.floats(curve.keyframe_points, "co", 2) for curve in curves]
-    if not places:
-        return
-    seconds = np.unique(np.concatenate([place[:, 0] for place in places])) / scene.render.fps
-    shares = [
-        np.mean(np.abs(seconds * rate - np.round(seconds * rate)) < 0.02) for rate in _USUAL_RATES
-    ]
-    rate = next((r for r, share in zip(_USUAL_RATES, shares, strict=True) if share > 0.8), None)
-    rate = rate or float(np.clip(1 / np.median(np.diff(seconds)), 12, 240))
-    stretch = rate / scene.render.fps
-    set_rate(rate)
-    if stretch == 1:
-        return
-    for curve, place in zip(curves, places, strict=True):
-        frames = place[:, 0] * stretch
-        place[:, 0] = np.where(np.abs(frames - np.round(frames)) < 0.02, np.round(frames), frames)
-        curve.keyframe_points.foreach_set("co", place.astype(np.float32).ravel())
-        curve.keyframe_points.handles_recalc()

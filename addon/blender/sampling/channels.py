@@ -1,5 +1,6 @@
 """Location, rotation and scale as they are keyed, read straight from F-curves."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,16 +60,21 @@ class Channels:
         values = {name: array[rows] for name, array in self.values.items()}
         return Channels([self.prefixes[i] for i in rows], [self.modes[i] for i in rows], values)
 
-    def unkeyed(self, keyed: set[tuple[str, int]]) -> bytes:
-        """A digest of the values that no curve overrides."""
-        values = {name: array.copy() for name, array in self.values.items()}
+    def without(self, keyed: Iterable[tuple[str, int]]) -> "Channels":
+        """With the values that some curves override put at rest."""
+        values, rest = {name: own.copy() for name, own in self.values.items()}, self.at_rest()
         owners = {prefix: i for i, prefix in enumerate(self.prefixes)}
         for path, index in keyed:
             name = path.rpartition(".")[2]
             owner = owners.get(path.removesuffix(name))
             if owner is not None and index < WIDTHS.get(name, 0):
-                values[name][owner, index] = 0.0
-        return repr(self.modes).encode() + b"".join(array.tobytes() for array in values.values())
+                values[name][owner, index] = rest.values[name][owner, index]
+        return Channels(self.prefixes, self.modes, values)
+
+    def unkeyed(self, keyed: set[tuple[str, int]]) -> bytes:
+        """A digest of the values that no curve overrides."""
+        values = self.without(keyed).values.values()
+        return repr(self.modes).encode() + b"".join(array.tobytes() for array in values)
 
     def play(self, reader: ActionReader, frames: Floats) -> Pose:
         """Frames by owners. What the action does not key keeps its present value."""

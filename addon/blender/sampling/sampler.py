@@ -37,9 +37,15 @@ class Sampler:
     """One sample in the making. An interrupted `take` resumes where it stopped."""
 
     def __init__(
-        self, rig: Rig, first: float, last: float, *, alone: bool = False, at_keys: bool = False
+        self,
+        rig: Rig,
+        first: float,
+        last: float,
+        *,
+        base: Channels | None = None,
+        at_keys: bool = False,
     ) -> None:
-        """With `alone`, an action is sampled as a clip: from rest, and with nothing under it.
+        """With a `base`, an action is sampled as a clip: over that pose, and without the NLA.
 
         Then, or with `at_keys`, each key is sampled. The range may end between frames.
         """
@@ -49,7 +55,8 @@ class Sampler:
                 f"{count:,} frames of {len(rig.bones):,} bones is past the limit of"
                 f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
             )
-        self.rig, self._alone, self._at_keys = rig, alone, alone or at_keys
+        self.rig, self._base, self._alone = rig, base, base is not None
+        self._at_keys = self._alone or at_keys
         self._whole_frames = np.union1d(np.arange(math.ceil(first), last), [first, last]).astype(
             float
         )
@@ -60,12 +67,11 @@ class Sampler:
         """`action` plays in place of the active one."""
         if self.sample is None:
             reader = reader_for(obj, action)
-            bones = Channels.of_bones(obj)
-            bones = bones.at_rest() if self._alone else bones
+            bones = self._base or Channels.of_bones(obj)
             if self._needs_stepping(obj, reader):
                 self._plan = self._plan or self._plan_steps(obj, bones, reader)
                 frames, rows, recording = self._plan
-                yield from recording.complete(obj, scene, action, alone=self._alone)
+                yield from recording.complete(obj, scene, action, self._base)
                 self.sample, self._plan = self._from_recording(frames, rows, recording, bones), None
             else:
                 self.sample = self._from_curves(obj, bones, reader)
@@ -133,6 +139,12 @@ def reader_for(obj: Object, action: Action | None) -> ActionReader:
     if action is None:
         return ActionReader.playing(obj.animation_data)
     return ActionReader(action, versions.slot_for(action, obj))
+
+
+def unkeyed_pose(obj: Object) -> Channels:
+    """The present pose, with whatever is playing taken out of it."""
+    keyed = (address for reader in dependencies.readers_of(obj) for address in reader.keys)
+    return Channels.of_bones(obj).without(keyed)
 
 
 def indirect_paths(obj: Object) -> Sequence[str]:

@@ -36,16 +36,16 @@ class Recording:
         self.values = {path: np.empty(count) for path in paths}
 
     def complete(
-        self, obj: Object, scene: Scene, clip: Action | None, *, alone: bool
+        self, obj: Object, scene: Scene, clip: Action | None, base: Channels | None
     ) -> Work[None]:
-        """Play `clip` in place of the active action, if given; `alone`, from rest and without NLA.
+        """Play `clip` in place of the active action, if given; with a `base`, over that alone.
 
         The private scene lasts for one slice only, so an undo step or a save can never catch it.
         """
         while self.done < len(self.frames):
             with private_copy(obj, scene, obj) as (private, copy):
                 if clip:
-                    _substitute(copy, obj, clip, alone=alone)
+                    _substitute(copy, obj, clip, base)
                 self._record_slice(private, copy)
             yield self.done / len(self.frames)
 
@@ -133,15 +133,17 @@ def private_copy(obj: Object, scene: Scene, character: Object) -> Iterator[tuple
         yield private, copies[obj]
 
 
-def _substitute(copy: Any, original: Object, clip: Action, *, alone: bool) -> None:
+def _substitute(copy: Any, original: Object, clip: Action, base: Channels | None) -> None:
     slot = versions.slot_for(clip, original)
     animation = copy.animation_data or copy.animation_data_create()
     animation.use_tweak_mode = False
     animation.action = clip
     if slot:
         animation.action_slot = slot
-    if alone:
+    if base:
         animation.use_nla = False
         animation.action_influence, animation.action_blend_type = 1.0, "REPLACE"
-        for name, values in Channels.of_bones(copy).at_rest().values.items():
-            copy.pose.bones.foreach_set(name, values.astype(np.float32).ravel())
+        rows = {name: row for row, name in enumerate(copy.data.bones.keys())}
+        order = [rows[bone.name] for bone in copy.pose.bones]
+        for name, values in base.values.items():
+            copy.pose.bones.foreach_set(name, values[order].astype(np.float32).ravel())

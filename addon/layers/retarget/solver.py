@@ -35,6 +35,8 @@ class RetargetSolver(Solver):
         filters.require_plannable(float(np.ptp(source.frames)) / self._rate)
         self._rehearsal = Rehearsal(settings, context, source, self._rate)
         self._opening = source.first / self._fps + settings.delay  # on the scene's clock
+        if settings.loop is not Looping.OFF:
+            self._opening = round(self._opening * self._fps) / self._fps
         self._first = source.first / self._rate + settings.trim_start  # on the source's
         self._last = source.last / self._rate - settings.trim_end
         if self._last < self._first - 1e-6:
@@ -100,14 +102,17 @@ class RetargetSolver(Solver):
         body, settings, elapsed = self._body, self._settings, whole.times - self._opening
         if loop:
             laps = np.floor(elapsed / self._lap(loop) + 1e-9)
-            at = loop.start + (1.0 + elapsed / self._lap(loop) - laps) * loop.period
+            at = loop.start + (elapsed / self._lap(loop) - laps) * loop.period
         else:
             laps, at = None, np.clip(self._first + elapsed, routine.times[0], routine.times[-1])
         pose = routine.pose.resample(routine.times, at)
         if not self._rehearsal.is_twin:
             pose = replace(pose, scale=whole.pose.scale)
         if settings.planting and body.legs:
-            planter = Planter(self._rehearsal.aligned, routine)
+            # The feet of a cycle are planned across its seam, or it would no longer close.
+            is_cycle = not loop and looping.is_cycle(routine, 1 / self._rate)
+            planned = looping.loop(routine, None).laps if is_cycle else routine
+            planter = Planter(self._rehearsal.aligned, planned)
             planter.plant(at, pose, settings.planting, self._rehearsal.bare_toes)
         if settings.root is not Root.KEEP:
             path = (
@@ -116,9 +121,7 @@ class RetargetSolver(Solver):
             pose = rooting.rerooted(body, pose, path)
             if settings.root is Root.REMOVE:
                 return travel.carry(body, pose, matrices.inverse(path))
-        return (
-            travel.carry(body, pose, loop.after(laps - 1.0)) if loop and laps is not None else pose
-        )
+        return travel.carry(body, pose, loop.after(laps)) if loop and laps is not None else pose
 
     def _path(self, routine: Routine, loop: Loop | None) -> Floats:
         body, settings = self._body, self._settings

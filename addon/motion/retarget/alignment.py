@@ -23,6 +23,7 @@ RIGHT, FORWARD, UP = np.eye(3)
 DIGITS = (Role.THUMB, Role.FINGER)
 
 _CLEAR_BEND = np.sin(np.radians([12.0, 28.0]))  # from where the plane of a bend counts, to fully
+_ASKEW = np.radians(5)
 _USUAL_ANKLE = 0.1  # leg lengths above the ball, where no flat foot shows it
 _USUAL_SOLE = 0.025  # leg lengths from the ball down to the floor
 
@@ -60,7 +61,7 @@ class Alignment:
     def home(self) -> Floats:
         """The origin of puppet space, in armature space."""
         body = self.body
-        if self._stands_at_rest or not body.legs:
+        if (self._stands_at_rest and body.upright is body) or not body.legs:
             return body.home
         return flatten(body.skeleton.heads[body.hips if body.root == NONE else body.root], body.up)
 
@@ -96,7 +97,25 @@ class Alignment:
     @cached_property
     def space(self) -> Floats:
         """The matrix from puppet space to armature space."""
-        return matrices.compose(self.home, self.body.rest_axes, np.full(3, self.body.size))
+        return matrices.compose(self.home, self.facing, np.full(3, self.body.size))
+
+    @cached_property
+    def facing(self) -> Floats:
+        """The body's own axes, which may be turned between those of the armature."""
+        body = self.body
+        heading = body.heading(body.hips_right(body.skeleton.rest)[0])
+        is_askew = self._stands_at_rest and _ASKEW < abs(heading) < np.pi / 3
+        return rotations.multiply(
+            rotations.from_vector(heading * is_askew * body.up), body.rest_axes
+        )
+
+    @cached_property
+    def root_lift(self) -> Floats:
+        """The matrix that brings the root up to the floor, where the whole rig rests under it."""
+        body = self.body
+        depth = (self.home - body.skeleton.heads[body.root]) @ body.up
+        is_under = body.root != NONE and body.sunk and depth > 0.5 * body.sunk
+        return matrices.compose(body.sunk * bool(is_under) * body.up, rotations.IDENTITY)
 
     def ends(self, slot: Slot) -> Floats:
         """Where each joint of a slot ends, as a share of the length along it."""
@@ -106,7 +125,10 @@ class Alignment:
 
     @cached_property
     def _stands_at_rest(self) -> bool:
-        return self.body.upright is self.body and reference.of(self.body).is_neutral
+        body = self.body
+        heights = body.balls(body.skeleton.rest)[0] @ body.up / body.size
+        is_down = body.upright is body or bool((np.abs(heights) < _USUAL_ANKLE).all())
+        return is_down and reference.of(body).is_neutral
 
 
 def pointing(slot: Slot) -> Floats:

@@ -25,13 +25,13 @@ def fit(puppet: Puppet, aligned: Alignment, *, is_twin: bool, shares_twist: bool
     body, skeleton = aligned.body, aligned.body.skeleton
     pose = posing.repeated(skeleton.rest, len(puppet.times))
     copied = _copy_namesakes(puppet, body, pose) if is_twin else []
-    path = aligned.space @ puppet.travel @ matrices.inverse(aligned.space)
+    path = aligned.space @ puppet.travel @ matrices.inverse(aligned.space) @ aligned.root_lift
     if body.root != NONE and not (is_twin and not puppet.is_mirrored):
         pose[:, body.carriers] = skeleton.rest[:, body.carriers]
         pose = travel.carry(body, pose, path)
     wanted = dict(matching.orientations(puppet, aligned))
     joints = [joint for slot in wanted for joint in aligned.joints[slot]]
-    turns = rotations.multiply(body.rest_axes, np.concatenate(list(wanted.values()), axis=1))
+    turns = rotations.multiply(aligned.facing, np.concatenate(list(wanted.values()), axis=1))
     _orient(body, pose, joints, rotations.multiply(turns, rotations.inverse(aligned.axes[joints])))
     sockets = matrices.origin(skeleton.matrices(pose, aligned.sockets)).mean(axis=1)
     goal = matrices.apply_to_points(aligned.space, puppet.pelvis + aligned.datum * UP)

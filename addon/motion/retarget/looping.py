@@ -21,7 +21,7 @@ _JOINING = 0.06  # seconds between stances that are one across the seam
 @dataclass(frozen=True, eq=False)
 class Loop:
     laps: Routine  # three, so that the middle one can be planned with its neighbours
-    start: float  # of the first, in seconds
+    start: float  # of the middle one, in seconds
     period: float
     shift: Floats  # of the hips along the floor in one lap
     pivot: Floats  # where they start
@@ -74,27 +74,35 @@ def completed(routine: Routine, frame: float) -> Routine:
     )
 
 
-def loop(routine: Routine, frame: float) -> Loop:
-    """`frame` is the seconds between the samples whose speeds must agree at the seam."""
+def loop(routine: Routine, frame: float | None) -> Loop:
+    """`frame` is the seconds between the samples whose speeds must agree at the seam.
+
+    With none, the routine is a cycle already and is left as it is.
+    """
     body, times, period = routine.body, routine.times, routine.duration
     ends = routine.pose[[0, -1]]
     first, last = flatten(matrices.origin(body.skeleton.matrices(ends, [body.hips])[:, 0]), body.up)
     turn = float(np.diff(np.unwrap(body.heading(body.hips_right(ends))))[0])
     turn *= abs(turn) > _TURNING
-    made = Loop(routine, float(times[0]), period, last - first, first, turn * body.up)
-    progress = made.progress((times - times[0]) / period)
-    in_place = cycles.closed(routine.moved(matrices.inverse(progress)).pose, times)
-    lap = replace(routine, pose=_eased(in_place, times, frame)).moved(progress)
-    laps = [lap.moved(motion).pose for motion in made.after(np.arange(3.0))]
+    made, lap = Loop(routine, float(times[0]), period, last - first, first, turn * body.up), routine
+    if frame:
+        progress = made.progress((times - times[0]) / period)
+        in_place = cycles.closed(routine.moved(matrices.inverse(progress)).pose, times)
+        lap = replace(routine, pose=_eased(in_place, times, frame)).moved(progress)
+    before, after = (lap.moved(motion).pose for motion in made.after(np.array([-1.0, 1.0])))
     return replace(
         made,
         laps=replace(
             routine,
-            times=np.concatenate([times[:-1], times[:-1] + period, times + 2 * period]),
-            pose=Pose.join([laps[0][:-1], laps[1][:-1], laps[2]]),
+            times=np.concatenate([times[:-1] - period, times, times[1:] + period]),
+            pose=Pose.join([before[:-1], lap.pose, after[1:]]),
             stances=[_repeated(own, period) for own in routine.stances],
         ),
     )
+
+
+def is_cycle(routine: Routine, frame: float) -> bool:
+    return travel.cycle_gap(routine.body, routine.times / frame, routine.pose) == 0
 
 
 def _eased(pose: Pose, times: Floats, frame: float) -> Pose:
@@ -117,9 +125,9 @@ def _eased(pose: Pose, times: Floats, frame: float) -> Pose:
 
 def _repeated(stances: list[Stance], period: float) -> list[Stance]:
     joined: list[Stance] = []
-    for shift, stance in ((lap * period, one) for lap in range(3) for one in stances):
-        start = stance.start + shift
+    for shift, stance in ((lap * period, one) for lap in (-1, 0, 1) for one in stances):
+        start, rides = stance.start + shift, stance.rides
         if stance is stances[0] and joined and start - joined[-1].end < _JOINING:
-            start = joined.pop().start
-        joined.append(stance._replace(start=start, end=stance.end + shift))
+            start, rides = joined[-1].start, joined.pop().rides or rides
+        joined.append(Stance(start, stance.end + shift, stance.level, rides))
     return joined

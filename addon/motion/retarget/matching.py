@@ -20,15 +20,17 @@ def require_match(source: Body, target: Body, name: str) -> list[str]:
     """Raise if the bodies are of different builds. Otherwise, warn of limbs that cannot move."""
     theirs, ours = (set(slots.limbs_of(body)) for body in (source, target))
     lacking = [slot for slot in slots.limbs_of(target) if slot not in theirs]
-    if (theirs or ours) and (not theirs & ours or source.is_on_all_fours != target.is_on_all_fours):
+    is_other_build = source.is_on_all_fours != target.is_on_all_fours
+    if (theirs or ours) and (not theirs & ours or is_other_build):
         spare = [slot for slot in slots.limbs_of(source) if slot not in ours]
         causes = [
             f"{who} lacks the chains {listed(slots.labels(own))}"
             for who, own in (("it", lacking), ("this character", spare))
             if own
         ]
-        cause = ", and ".join(causes) or "only one of them walks on all fours"
-        raise LissomError(f"'{name}' cannot be matched, since {cause}.")
+        causes += ["only one of them walks on all fours"] * is_other_build
+        cause = ", and ".join(causes)
+        raise LissomError(f"The armature '{name}' cannot be matched, since {cause}.")
     return [f"'{name}' lacks the chains {listed(slots.labels(lacking))}."] * bool(lacking)
 
 

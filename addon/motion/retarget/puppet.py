@@ -106,7 +106,7 @@ def _read(source: Performance, fps: float, basis: Basis, is_trusted: bool, level
     ):
         treadmill = stances.uneven_treadmill(work, balls)
     steps = stances.find(work, balls, treadmill)
-    upright = rotations.inverse(body.rest_axes)
+    upright = rotations.inverse(found.facing)
     turns = rotations.multiply(upright, body.skeleton.orientations(pose, range(len(found.axes))))
     places = body.limb_points(pose, list(found.limbs.values())) if found.limbs else np.empty(0)
     places = matrices.apply_to_points(inward, places) if found.limbs else places
@@ -127,7 +127,7 @@ def _read(source: Performance, fps: float, basis: Basis, is_trusted: bool, level
         pose,
         matrices.apply_to_points(inward, sockets) - found.datum * UP,
         strands,
-        inward @ path @ found.space,
+        inward @ path @ matrices.inverse(found.root_lift) @ found.space,
         hands.places(found, pose),
         [next(slot for slot, own in found.limbs.items() if own is leg) for leg in body.legs],
         steps,

@@ -13,6 +13,7 @@ from ..contacts import Footwork
 _TOUCHING = 0.009  # above its usual height, a ball is planted even while it drags
 _SKIMMING = 2.0  # per second: unless it is this fast
 _MOST_DRAG = 0.12  # within one stance; a longer shuffle is several
+_SKID = 0.4  # a foot that drags further is meant to, even if it keeps touching
 _FIRST_SPEED = 0.5  # per second
 _UNEVENNESS = 0.15  # a stance nearer to the floor than this is on it
 _FLUTTER = 0.025
@@ -20,6 +21,7 @@ _LOW = 0.035
 _SLOWEST_BELT = 0.3  # per second
 _SHORTEST = 0.02  # seconds
 _SHORTEST_STEP = 0.12
+_STANDING = 0.4
 
 
 class Stance(NamedTuple):
@@ -47,9 +49,8 @@ def uneven_treadmill(work: Footwork, balls: Floats) -> Floats:
 
 def find(work: Footwork, balls: Floats, treadmill: Floats) -> Steps:
     """`balls` are those of `work` in puppet space, less the height of their soles."""
-    times, planted = work.times, work.planted
-    if treadmill.any() and not work.ground_velocity.any():
-        planted = (work.lift < _LOW * work.size) & (rate(balls, times) @ treadmill > 0)
+    times = work.times
+    planted = _on_treadmill(work, balls, treadmill) if treadmill.any() else work.planted
     found = [
         _stances(times, balls[:, leg], planted[:, leg], treadmill) for leg in range(balls.shape[1])
     ]
@@ -62,6 +63,16 @@ def find(work: Footwork, balls: Floats, treadmill: Floats) -> Steps:
     if is_held_aloft:
         return Steps([[] for _ in found], 0.0)
     return Steps([[_on(floor, stance) for stance in own] for own in found], floor)
+
+
+def _on_treadmill(work: Footwork, balls: Floats, treadmill: Floats) -> Flags:
+    """A foot that only pauses has left the ground, which goes on. One that stays is standing."""
+    rides = rate(balls, work.times) @ treadmill > 0.3 * (treadmill @ treadmill)
+    planted = rides & (work.planted if work.ground_velocity.any() else work.lift < _LOW * work.size)
+    for leg in range(planted.shape[1]):
+        for first, last in runs(work.planted[:, leg] & ~rides[:, leg]):
+            planted[first : last + 1, leg] = work.times[last] - work.times[first] > _STANDING
+    return planted
 
 
 def _on(floor: float, stance: Stance) -> Stance:
@@ -83,9 +94,11 @@ def _stances(times: Floats, ball: Floats, planted: Flags, treadmill: Floats) -> 
 
     for slowest in _FIRST_SPEED * 0.5 ** np.arange(4):
         for first, last in runs(planted):
-            if min(drags(first, last)) > _MOST_DRAG:
+            if (drag := min(drags(first, last))) > _MOST_DRAG:
                 rows = slice(first, last + 1)
-                planted[rows] = is_touching[rows] | (speed[rows] < slowest)
+                planted[rows] = (is_touching[rows] & (drag < _SKID or treadmill.any())) | (
+                    speed[rows] < slowest
+                )
     is_low = ball[:, 2] < np.percentile(ball[is_touching | planted, 2], 5) + _FLUTTER
     kept = runs(planted)
     for (_, lifts), (lands, _) in pairwise(kept):  # a noisy capture flutters in and out of contact
@@ -93,9 +106,12 @@ def _stances(times: Floats, ball: Floats, planted: Flags, treadmill: Floats) -> 
         if is_brief and min(length(path[lands] - path[lifts]) for path in paths) < _MOST_DRAG:
             planted[lifts:lands] = True
     return [
-        Stance(times[first], times[last], ball[first : last + 1, 2].min(), riding < still)
+        Stance(
+            times[first], times[last], ball[first : last + 1, 2].min(), riding < still or is_brief
+        )
         for first, last in runs(planted)
         if times[last] - times[first] >= min(_SHORTEST, np.ptp(times))
         or is_touching[first : last + 1].any()
         for still, riding in [drags(first, last)]
+        for is_brief in [times[last] - times[first] < 2 * _SHORTEST_STEP]
     ]
