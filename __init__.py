@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .addon.api import (
+        Finding,
+        add_check,
         add_demo_character,
         add_layer,
         add_lip_sync,
@@ -21,9 +23,11 @@ if TYPE_CHECKING:
         bake_directions,
         bake_living_expressions,
         capture_expression,
+        check,
         create_poses,
         demo,
         export_character,
+        export_clips,
         generate_six,
         lipsync,
         load_expressions,
@@ -34,11 +38,14 @@ if TYPE_CHECKING:
         save_expressions,
         set_up_character,
         set_up_face,
+        verify_export,
     )
     from .addon.errors import LissomError
 
 __all__ = [
+    "Finding",
     "LissomError",
+    "add_check",
     "add_demo_character",
     "add_layer",
     "add_lip_sync",
@@ -53,9 +60,11 @@ __all__ = [
     "bake_directions",
     "bake_living_expressions",
     "capture_expression",
+    "check",
     "create_poses",
     "demo",
     "export_character",
+    "export_clips",
     "generate_six",
     "lipsync",
     "load_expressions",
@@ -68,6 +77,7 @@ __all__ = [
     "set_up_character",
     "set_up_face",
     "unregister",
+    "verify_export",
 ]
 
 

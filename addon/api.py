@@ -1,7 +1,7 @@
 """The public Python functions. Each raises `LissomError`, with one sentence, for unusable input."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from bpy.types import Action, Object
 from .blender import bake as baking
 from .blender import (
     characters,
+    checks,
     directions,
     engine,
     handlers,
@@ -22,6 +23,7 @@ from .blender import (
     presets,
     removal,
     retargeting,
+    spotter,
     stack,
     strafe_sets,
     takes,
@@ -29,10 +31,13 @@ from .blender import (
     versions,
     vrm_springs,
 )
+from .blender.checks import Finding
 from .blender.demo import mannequin
 from .blender.face import lines, loops, posing, setting_up, sharing, vrm
 from .blender.face import stored as stored_face
 from .blender.files import export
+from .blender.game import shipping, verifying
+from .blender.game.verifying import Verdict
 from .errors import LissomError, listed
 from .formats import expression_sets
 from .formats.lipsync import SWITCH_RATE
@@ -303,6 +308,30 @@ def export_character(character: Object, out: PathLike) -> list[str]:
     export.require_format(Path(out))
     take = finish(takes.over_clip(character, characters.scene_of(character)))
     return take.warnings + export.export({character: take}, Path(out), export.clip_name(character))
+
+
+def export_clips(character: Object, folder: PathLike) -> list[Path]:
+    """Export the character's list of clips for its engine, and return the files written."""
+    _ready(character)
+    shipment = finish(shipping.ship_as_planned(character, Path(folder)))
+    return [Path(folder) / name for name in shipment.written]
+
+
+def verify_export(character: Object, folder: PathLike) -> list[Verdict]:
+    """Import what `export_clips` wrote, and return for each clip how it compares."""
+    _ready(character)
+    return finish(verifying.verify_as_planned(character, Path(folder)))
+
+
+def check(character: Object) -> list[Finding]:
+    """Look for known problems in the character and in the clips that it exports."""
+    engine.start()
+    return finish(spotter.check(character))
+
+
+def add_check(name: str, function: Callable[[Object], Iterable[Finding | str] | None]) -> None:
+    """Add a check of your own, which is given a character and gives a sentence for each problem."""
+    checks.add(name, function)
 
 
 def remove_all(character: Object) -> None:

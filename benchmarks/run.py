@@ -3,6 +3,7 @@
 import platform
 import sys
 
+import batches
 import bpy
 import faces
 import landing
@@ -21,6 +22,7 @@ SUITES = {
     "strafe": strafe,
     "faces": faces,
     "retarget": retarget,
+    "batches": batches,
     "retarget_quality": retarget_quality,
 }
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -161,3 +162,18 @@ class LongOperator(CharacterOperator):
                     )
                     return True
         return False
+
+
+class FolderOperator(LongOperator):
+    """Asks for a folder first, into its `directory`."""
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return self.browse(context)
+
+    def execute(self, context: Any) -> Any:
+        return self.start(context) if self.options.is_invoke else super().execute(context)
+
+    def folder(self, directory: str) -> Path:
+        if not directory:
+            raise LissomError("Choose a folder.")
+        return Path(bpy.path.abspath(directory))

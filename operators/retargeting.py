@@ -8,14 +8,22 @@ from bpy.props import EnumProperty, StringProperty
 
 from ..addon.blender import adding, characters, limb_switches, live, retargeting, stack, takes
 from ..addon.blender.characters import Character
-from ..addon.blender.files import guests, opening
+from ..addon.blender.files import guests
 from ..addon.blender.limb_switches import Limbs
 from ..addon.blender.properties.generated import enum_items
 from ..addon.errors import LissomError
+from ..addon.formats import files
 from ..addon.layers.layer import Layer
 from ..addon.layers.retarget import Retarget
 from ..addon.work import Work
-from .base import ArmatureOperator, LongOperator, ReadingOperator, active_layer, lacks_layer
+from .base import (
+    ArmatureOperator,
+    FolderOperator,
+    LongOperator,
+    ReadingOperator,
+    active_layer,
+    lacks_layer,
+)
 
 
 class LISSOM_OT_retarget_file(ReadingOperator):
@@ -26,7 +34,7 @@ class LISSOM_OT_retarget_file(ReadingOperator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"HIDDEN"})
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in opening.READABLE), options={"HIDDEN"}
+        default=";".join(f"*{suffix}" for suffix in files.READABLE), options={"HIDDEN"}
     )
 
     def run(self, context: Any, obj: Character) -> None:
@@ -109,7 +117,7 @@ class LISSOM_OT_retarget_actions(_Batch):
         return self.bake(obj, None)
 
 
-class LISSOM_OT_retarget_folder(_Batch):
+class LISSOM_OT_retarget_folder(_Batch, FolderOperator):
     """Bake each clip in a folder of files through the layers, into a new action of its own"""
 
     bl_idname = "lissom.retarget_folder"
@@ -117,16 +125,8 @@ class LISSOM_OT_retarget_folder(_Batch):
 
     directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"HIDDEN"})
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        return self.browse(context)
-
-    def execute(self, context: Any) -> Any:
-        return self.start(context) if self.options.is_invoke else super().execute(context)
-
     def work(self, context: Any, obj: Character) -> Work[None]:
-        if not self.directory:
-            raise LissomError("Choose a folder.")
-        yield from self.bake(obj, Path(bpy.path.abspath(self.directory)))
+        yield from self.bake(obj, self.folder(self.directory))
 
 
 CLASSES = (

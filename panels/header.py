@@ -4,11 +4,12 @@ from typing import Any
 
 from bpy.types import Panel
 
-from ..addon.blender import characters, live, problems, props
+from ..addon.blender import characters, live, problems, props, spotter
 from . import widgets
 from .base import SidebarPanel
 
 _POPOVER_UNITS = 16
+_MOST_SHOWN = 12
 
 
 class LISSOM_PT_header(SidebarPanel):
@@ -27,8 +28,11 @@ class LISSOM_PT_header(SidebarPanel):
         layout.emboss = "NORMAL"
         row = layout.row(align=True)
         row.prop(obj.lissom, "live", toggle=True, icon="HIDE_OFF" if obj.lissom.live else "HIDE_ON")
-        icon = "ERROR" if problems.of(obj) else "FAKE_USER_ON"
-        row.popover("LISSOM_PT_status", text="", icon=icon)
+        shield = row.row(align=True)
+        shield.alert = bool(problems.of(obj) or spotter.findings(obj))
+        shield.popover(
+            "LISSOM_PT_status", text="", icon="FAKE_USER_OFF" if shield.alert else "FAKE_USER_ON"
+        )
         layout.separator()
 
     def draw(self, context: Any) -> None:
@@ -73,11 +77,24 @@ class LISSOM_PT_status(Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         obj = characters.armature_in(context)
-        found = problems.of(obj) if obj and characters.is_character(obj) else []
-        for sentence in found:
-            widgets.paragraph(layout, sentence, "ERROR", width=_POPOVER_UNITS * 22)
-        if not found:
+        if obj is None or not characters.is_character(obj):
+            return
+        found, width = spotter.findings(obj), _POPOVER_UNITS * 22
+        sentences = [text for text in problems.of(obj) if text not in {f.message for f in found}]
+        for sentence in sentences:
+            widgets.paragraph(layout, sentence, "ERROR", width=width)
+        for finding in found[:_MOST_SHOWN]:
+            widgets.paragraph(layout, finding.message, "ERROR", width=width)
+            row = layout.row(align=True)
+            if finding.frame is not None:
+                widgets.frame_button(row, finding.frame, finding.action)
+            if finding.fix:
+                row.operator("lissom.fix_problem", icon="TOOL_SETTINGS").message = finding.message
+        if len(found) > _MOST_SHOWN:
+            layout.label(text=f"And {len(found) - _MOST_SHOWN} more")
+        elif not found and not sentences:
             layout.label(text="No known problems", icon="CHECKMARK")
+        layout.operator("lissom.check", icon="VIEWZOOM")
 
 
 CLASSES = (LISSOM_PT_header, LISSOM_PT_status)

@@ -132,6 +132,11 @@ def editable_list(
     return stack.item_at(getattr(owner, name), getattr(owner, f"{name}_index"))
 
 
+def frame_button(layout: UILayout, frame: float, action: str) -> None:
+    button: Any = layout.operator("lissom.show_frame", text=f"Show Frame {frame:g}", icon="TIME")
+    button.frame, button.action = frame, action
+
+
 def curve(layout: UILayout, stored: Any) -> None:
     column = layout.column()
     column.use_property_split = False

@@ -19,7 +19,10 @@ MAY_IMPORT = {
     "addon.motion": BASE,
     "addon.formats": BASE | {"addon.motion"},
     "addon.layers": BASE | {"addon.motion"},
-    "addon.blender": BASE | BLENDER | {"addon.motion", "addon.formats", "addon.layers"},
+    "addon.batch": BASE | {"addon.formats"},
+    "addon.blender": BASE
+    | BLENDER
+    | {"addon.motion", "addon.formats", "addon.layers", "addon.batch"},
     "operators": BLENDER | {"addon"},
     "panels": BLENDER | {"addon"},
 }

@@ -23,6 +23,7 @@ class Track:
     frames: Floats
     values: Floats
     interpolation: Interpolation = Interpolation.LINEAR
+    is_whole: bool = False  # no key is dropped, even where the value holds
 
     def shifted(self, frames: float) -> "Track":
         return replace(self, frames=self.frames + frames)
@@ -84,4 +85,4 @@ def thinned(tracks: Iterable[Track]) -> Iterator[tuple[Track, Floats]]:
         places = np.empty((*values.shape, 2), dtype=np.float32)
         places[..., 0], places[..., 1] = alike[0].frames, values
         for track, row, kept in zip(alike, places, inbetweens.changing(values.T).T, strict=True):
-            yield track, row.compress(kept, axis=0)
+            yield track, row if track.is_whole else row.compress(kept, axis=0)

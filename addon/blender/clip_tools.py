@@ -58,7 +58,11 @@ def reduce(obj: Character, centimeters: float) -> Work[Action]:
     meters = characters.scene_of(obj).unit_settings.scale_length
     scale = meters * float(np.abs(matrices.scale_of(given.sample.placement)).max())
     tolerance = centimeters / 100 / max(scale, 1e-12)
-    return _play(obj, "Reduced", reduction.reduced(obj, given.binding.rig, tracks, tolerance))
+    return _play(
+        obj,
+        "Reduced",
+        reduction.reduced(obj, given.binding.rig, tracks, tolerance, given.body.size),
+    )
 
 
 def rip_poses(

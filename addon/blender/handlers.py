@@ -16,6 +16,7 @@ from . import (
     markers,
     pose_editing,
     preview,
+    spotter,
     versions,
 )
 from .face import sounds
@@ -36,7 +37,7 @@ def tick() -> float | None:
         return _POLL
     if not bpy.app.is_job_running("RENDER") or live.is_pending():
         sync_views()
-        if live.advance(_SLICE):
+        if live.advance(_SLICE) or spotter.watch_active():
             _redraw()
             return 0.0
     return _POLL if characters.among(bpy.data.objects) else None
@@ -153,6 +154,7 @@ def _after_undo(*_: Any) -> None:
 @handlers.persistent
 def _on_load(*_: Any) -> None:
     live.forget()
+    spotter.forget()
     for obj in characters.among(bpy.data.objects):
         versions.keep_override(obj)
     _wake()

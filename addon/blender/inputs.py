@@ -102,9 +102,16 @@ class Inputs:
         self._stale_grounds, self._grounds = self._grounds or self._stale_grounds, {}
 
     def main(
-        self, obj: Character, scene: Scene, first: int, last: int, action: Action | None
+        self,
+        obj: Character,
+        scene: Scene,
+        first: int,
+        last: int,
+        action: Action | None,
+        *,
+        alone: bool = False,
     ) -> Work[Input]:
-        """`action` plays in place of the active one."""
+        """`action` plays in place of the active one; if `alone`, without the NLA too."""
         assert self._rig is not None
         reader = sampler.reader_for(obj, action)
         key = (
@@ -114,9 +121,11 @@ class Inputs:
             first,
             last,
             sampler.indirect_paths(obj),
+            alone,
         )
         if self._main is None or self._main.key != key:
-            self._main = _Kept(key, Sampler(self._rig, first, last))
+            base = sampler.unkeyed_pose(obj) if alone else None
+            self._main = _Kept(key, Sampler(self._rig, first, last, base=base))
         kept = self._main
         sample = yield from kept.sampler.take(obj, scene, action)
         found, fps = obj.lissom.markup.read(), characters.fps_of(scene)
@@ -129,8 +138,15 @@ class Inputs:
         return kept.product
 
     def context(
-        self, obj: Character, scene: Scene, given: Input, layers: Sequence[Layer]
+        self,
+        obj: Character,
+        scene: Scene,
+        given: Input,
+        layers: Sequence[Layer],
+        active: Action | None = None,
     ) -> Work[Context]:
+        """`active` stands in for the active action."""
+        active = active or characters.active_action(obj)
         found: dict[str, Clip | str] = {}
         used: set[int] = set()
         around = yield from self._scenery.gather(obj, scene, given.sample.frames, layers)
@@ -139,18 +155,15 @@ class Inputs:
         names += [around.poses.actions[role] for role in roles if role in around.poses.actions]
         for number, name in enumerate(dict.fromkeys(names)):
             is_active = name == ACTIVE_ACTION
-            action = (
-                characters.active_action(obj)
-                if is_active
-                else transfer.find_block(Refers.ACTION, name)
-            )
+            action = active if is_active else transfer.find_block(Refers.ACTION, name)
             if is_active and action is None:
                 found[name] = "The character has no action."
             elif action:
                 used.add(action.session_uid)
                 try:
                     found[name] = yield from portion(
-                        self._clip(obj, scene, given, action), *[number / len(names)] * 2
+                        self._clip(obj, scene, given, action, is_own=action == active),
+                        *[number / len(names)] * 2,
                     )
                 except LissomError as error:
                     found[name] = str(error)
@@ -193,7 +206,9 @@ class Inputs:
             self._grounds[name] = old if old and is_same else new
         return self._grounds[name]
 
-    def _clip(self, obj: Character, scene: Scene, given: Input, action: Action) -> Work[Clip]:
+    def _clip(
+        self, obj: Character, scene: Scene, given: Input, action: Action, *, is_own: bool
+    ) -> Work[Clip]:
         rig, reader = given.binding.rig, sampler.reader_for(obj, action)
         first, last = exact_range(action)
         key = (
@@ -211,7 +226,6 @@ class Inputs:
             )
         sample = yield from kept.sampler.take(obj, scene, action)
         # The character's own action moves the object already, underneath the layers.
-        is_own = action == characters.active_action(obj)
         if kept.made_for != (given.markup, given.fps, action.name, is_own):
             moves_object = not is_own and any(
                 path.startswith(("location", "rotation_")) for path, _ in reader.keys

@@ -9,7 +9,9 @@ from . import stack, versions
 from .characters import Character
 from .properties import edits, naming, transfer
 
-_EDITABLE = re.compile(r"lissom\.(capsules|(markup|layers\[\d+\](\.\w+)+?)\.\w+)")
+_EDITABLE = re.compile(
+    r"lissom\.(capsules|(markup|rules|export(\.clips\[\d+\])?|layers\[\d+\](\.\w+)+?)\.\w+)"
+)
 
 
 def add(obj: Character, path: str, *, copy_active: bool) -> None:

@@ -151,19 +151,26 @@ def refresh(*, only_pending: bool = False) -> None:
 
 
 @contextmanager
-def quietly(obj: Character) -> Iterator[None]:
-    """Lissom's own writes look like edits, and must not ask for another solve."""
+def paused() -> Iterator[None]:
+    """No solve starts, and nothing that changes asks for one."""
     global _busy
     _busy += 1
     try:
         yield
     finally:
+        _busy -= 1
+
+
+@contextmanager
+def quietly(obj: Character) -> Iterator[None]:
+    """Lissom's own writes look like edits, and must not ask for another solve."""
+    with paused():
         try:
+            yield
+        finally:
             for view_layer in characters.scene_of(obj).view_layers:
                 if view_layer.depsgraph:
                     view_layer.update()
-        finally:
-            _busy -= 1
 
 
 def _of(obj: Character) -> _Upkeep:

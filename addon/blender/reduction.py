@@ -19,8 +19,10 @@ _SHARES = 0.7 ** np.arange(16)  # of the tolerance, for each bone; they add up a
 _FLESH = 0.1  # leg lengths around a bone, so that its twist counts too
 
 
-def reduced(obj: Character, rig: Rig, tracks: Sequence[Track], tolerance: float) -> list[Track]:
-    """No bone's head or tail strays further than `tolerance`, in armature units.
+def reduced(
+    obj: Character, rig: Rig, tracks: Sequence[Track], tolerance: float, size: float
+) -> list[Track]:
+    """No bone's head or tail strays further than `tolerance`, in armature units like `size`.
 
     On a control rig that holds for the controls.
     """
@@ -32,7 +34,7 @@ def reduced(obj: Character, rig: Rig, tracks: Sequence[Track], tolerance: float)
     for column, group in enumerate(groups):
         for track in group:
             values[:, column, track.index] = np.interp(frames, track.frames, track.values)
-    reach = _reach(rig, obj.lissom.markup.size)
+    reach = _reach(rig, size)
     levers = [_lever(own[0].path, reach[rig.skeleton.index[own[0].group]]) for own in groups]
     ranks = reduction.importance(frames, values * np.array(levers)[:, None], tolerance / 200)
     exact = _points(obj, rig, groups, values)

@@ -1,12 +1,12 @@
 """Retargets many clips at once, through the character's stack."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import LissomError
+from ..formats import files
 from ..layers.layer import Layer
 from ..layers.retarget import Retarget
 from ..work import Work, finish, portion
@@ -68,7 +68,7 @@ def _of_folder(obj: Character, layer: Any, folder: Path) -> Work[tuple[dict[str,
     """A file's only clip takes the file's name. Also says why any file was passed over."""
     if not folder.is_dir():
         raise LissomError(f"'{folder}' is not a folder.")
-    paths = sorted(p for p in folder.iterdir() if p.suffix.lower() in opening.READABLE)
+    paths = sorted(p for p in folder.iterdir() if p.suffix.lower() in files.READABLE)
     if not 0 < len(paths) <= _MOST_FILES:
         raise LissomError(f"'{folder}' must hold from 1 to {_MOST_FILES:,} files with motion.")
     made, failures = dict[str, Take](), list[str]()
@@ -102,15 +102,8 @@ def _each(
     for number, (name, action) in enumerate(clips.items()):
         work = takes.of_layers(obj, [cast(own, action) for own in others], solver)
         take = yield from portion(work, number / len(clips), (number + 1) / len(clips))
-        made[_unique(_bare(name, source), made)] = take
+        made[_unique(opening.bare_name(name, source), made)] = take
     return made
-
-
-def _bare(name: str, source: Character) -> str:
-    """Without the names of the object and the layer, which FBX wraps around a take's."""
-    owner = re.sub(r"\.\d+$", "", source.name)
-    parts = [part for part in name.split("|") if re.sub(r"\.\d+$", "", part) != owner]
-    return (parts or [owner])[0] if "|" in name else name
 
 
 def _unique(name: str, taken: Mapping[str, Any]) -> str:

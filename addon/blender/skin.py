@@ -53,10 +53,18 @@ def placement(obj: Character, mesh: Any) -> Floats:
     bone = (
         mesh.parent == obj and mesh.parent_type == "BONE" and obj.data.bones.get(mesh.parent_bone)
     )
+    if not bone and mesh.parent not in (obj, None) and obj in _ancestors(mesh):
+        return placement(obj, mesh.parent) @ rna.matrix(
+            mesh.matrix_parent_inverse @ mesh.matrix_basis
+        )
     if not bone:
         return rna.matrix(obj.matrix_world.inverted_safe() @ mesh.matrix_world)
     tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
     return rna.matrix(tail @ mesh.matrix_parent_inverse @ mesh.matrix_basis)
+
+
+def _ancestors(obj: Any) -> list[Any]:
+    return [obj.parent, *_ancestors(obj.parent)] if obj.parent else []
 
 
 def _weights(vertex: Any, joints: list[int | None]) -> list[tuple[float, int]]:

@@ -26,6 +26,7 @@ from .face.inputs import FaceInput
 from .inputs import Input, Inputs
 from .performers import Performers
 from .properties import transfer
+from .sampling import sampler
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Request:
     first: int
     last: int
     action: Action | None = None  # plays in place of the active one, which still gives the timing
+    clip: Action | None = None  # plays and gives the timing, as if it were active and alone
     held: Mapping[str, float] = field(default_factory=dict)  # parameters, at one value
     layers: Sequence[Layer] | None = None  # in place of the character's own
     dragged_at: float | None = None  # the frame at which sliders count as they stand, keyed or not
@@ -113,7 +115,14 @@ class Solver:
             tidy(obj)
             self.inputs.look(obj)
             self._performers.suspect()
-        sampling = self.inputs.main(obj, scene, request.first, request.last, request.action)
+        sampling = self.inputs.main(
+            obj,
+            scene,
+            request.first,
+            request.last,
+            request.action or request.clip,
+            alone=request.clip is not None,
+        )
         given = yield from portion(sampling, 0.0, 0.8)
         stored = obj.lissom
         if unknown := [layer.name for layer in stored.layers if not layer.kind]:
@@ -124,12 +133,12 @@ class Solver:
         if any(Need.CAPSULES in layer.settings.needs() for layer in layers) and not stored.capsules:
             capsules.fit(obj)
         context = yield from portion(
-            self.inputs.context(obj, scene, given, audible(layers)), 0.8, 0.9
+            self.inputs.context(obj, scene, given, audible(layers), request.clip), 0.8, 0.9
         )
         cast = yield from portion(self._performers.gather(obj, scene, audible(layers)), 0.9, 1.0)
         context = replace(context, performances=cast)
 
-        reader = ActionReader.playing(obj.animation_data)
+        reader = sampler.reader_for(obj, request.clip)
         parameters = {
             entry.name: signals.over_time(given, reader, own_keys.value_path(index), entry.value)
             for index, entry in enumerate(obj.lissom.parameters)
@@ -144,7 +153,9 @@ class Solver:
                 signals.over_time(given, reader, own_keys.weight_path(index), layer.weight)
             ]
         }
-        block = replace(given.block, parameters=parameters, events=triggers.events(obj, given.fps))
+        block = replace(
+            given.block, parameters=parameters, events=triggers.events(obj, given.fps, request.clip)
+        )
         face, is_dragged = self.inputs.face, False
         if face:
             sliders, is_dragged = signals.sliders(obj, given, reader, request.dragged_at)
@@ -217,6 +228,7 @@ def tidy(obj: Character) -> None:
         if layer.kind:
             transfer.remember_names(layer.settings)
     transfer.remember_names(obj.lissom.poses)
+    transfer.remember_names(obj.lissom.export)
     if stored_face.is_set_up(obj):
         stored_face.follow_renames(obj)
     triggers.adopt(obj)

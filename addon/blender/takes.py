@@ -33,6 +33,7 @@ class Take:
     tracks: list[Track]
     shapes: clips.Tracks
     warnings: list[str]
+    solution: Solution | None = None  # only where it is asked for, since it is large
 
 
 def over_scene(obj: Character, scene: Scene) -> Work[Take]:
@@ -42,13 +43,27 @@ def over_scene(obj: Character, scene: Scene) -> Work[Take]:
     return _take(obj, request, solution)
 
 
-def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = None) -> Work[Take]:
-    """Lengthened, by repeating a cycle or holding anything else, until every trigger settles."""
+def over_clip(
+    obj: Character,
+    scene: Scene,
+    held: Mapping[str, float] | None = None,
+    *,
+    clip: Action | None = None,
+    frames: tuple[int, int] | None = None,
+) -> Work[Take]:
+    """Lengthened, by repeating a cycle or holding anything else, until every trigger settles.
+
+    `clip` plays in place of the active action, and `frames` are taken as they are.
+    """
     action_reader.forget()
-    action, solver = characters.active_action(obj), solve.Solver()
-    own_range = _own_range(obj)
-    first, last = own_range or (scene.frame_start, scene.frame_end)
-    request = Request(first, last, held=held or {}, layers=() if bake.shows_bake(obj) else None)
+    clip = None if clip == characters.active_action(obj) else clip
+    action, solver = clip or characters.active_action(obj), solve.Solver()
+    is_baked = characters.is_baked(clip) if clip else bake.shows_bake(obj)
+    own_range = _own_range(obj, clip, is_baked=is_baked)
+    first, last = frames or own_range or (scene.frame_start, scene.frame_end)
+    request = Request(first, last, clip=clip, held=held or {}, layers=() if is_baked else None)
+    if frames:
+        return _take(obj, request, (yield from solver.solve(obj, scene, request)), whole=True)
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)
     given = problem.input
     if span := problem.stack.span():
@@ -62,7 +77,10 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
     if settled == last or gap is None:
         request = replace(request, last=settled)
         return _take(
-            obj, request, (yield from portion(solver.solve(obj, scene, request), 0.4, 1.0))
+            obj,
+            request,
+            (yield from portion(solver.solve(obj, scene, request), 0.4, 1.0)),
+            whole=True,
         )
     period = last - first + gap
     with _repeating(obj, action, gap) as cycle:
@@ -70,7 +88,7 @@ def over_clip(obj: Character, scene: Scene, held: Mapping[str, float] | None = N
             request, last=first + period * math.ceil((settled - first) / period), action=cycle
         )
         # The temporary action must not outlast this step, so the rest is not sliced.
-        return _take(obj, request, finish(solver.solve(obj, scene, request)))
+        return _take(obj, request, finish(solver.solve(obj, scene, request)), whole=True)
 
 
 def of_layers(obj: Character, layers: Sequence[Layer], solver: solve.Solver) -> Work[Take]:
@@ -123,23 +141,23 @@ def assign(obj: Character, take: Take) -> Action:
     return baked
 
 
-def _own_range(obj: Character) -> tuple[int, int] | None:
+def _own_range(obj: Character, clip: Action | None, *, is_baked: bool) -> tuple[int, int] | None:
     """That of the keys on the bones and shape keys, or None if the scene's range should serve."""
-    reader = sampler.reader_for(obj, None)
-    stored = [] if bake.shows_bake(obj) else obj.lissom.layers
+    reader = sampler.reader_for(obj, clip)
+    stored = [] if is_baked else obj.lissom.layers
     layers = [layer.settings for layer in audible([one.read() for one in stored if one.kind])]
     is_only_living = not reader.varying() and any(own.rank() is Tier.LIFE for own in layers)
     is_filled = is_only_living or any(own.fills_scene() for own in layers)
-    if not reader.keys or is_filled or dependencies.is_layered(obj):
+    if not reader.keys or is_filled or (dependencies.is_layered(obj) and not clip):
         return None
     keys = (mesh.data.shape_keys for mesh in meshes.shaped(obj).values())
-    shaping = (ActionReader.playing(key.animation_data) for key in keys)
+    shaping = (ActionReader.playing(key.animation_data) for key in keys if not clip)
     actions = [reader.action, *(own.action for own in shaping if own.varying())]
     starts, ends = zip(*map(inputs.frame_range, actions), strict=True)
     return min(starts), max(ends)
 
 
-def _take(obj: Character, request: Request, solution: Solution) -> Take:
+def _take(obj: Character, request: Request, solution: Solution, *, whole: bool = False) -> Take:
     names = {layer.id: layer.name for layer in obj.lissom.layers}
     by_layer = [
         f"{names.get(key, 'Retarget')}: {text}"
@@ -148,10 +166,11 @@ def _take(obj: Character, request: Request, solution: Solution) -> Take:
     ]
     if request.layers is None and solution.stack.stages and not obj.lissom.live:
         by_layer.append("Live is off, so this holds layers that the viewport does not show.")
-    tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action))
+    tracks = bake.tracks(obj, solution, sampler.reader_for(obj, request.action or request.clip))
     solved = solution.face.all_shapes(solution.block.face) if solution.face else {}
-    shapes = clips.tracks(obj, solution.input.sample.frames, solved)
-    return Take(request.first, request.last, tracks, shapes, [*solution.warnings, *by_layer])
+    shapes = clips.tracks(obj, solution.input.sample.frames, solved, request.clip)
+    warnings = [*solution.warnings, *by_layer]
+    return Take(request.first, request.last, tracks, shapes, warnings, solution if whole else None)
 
 
 @contextmanager

@@ -29,8 +29,16 @@ def stored(obj: Character) -> Any:
     return group.triggers if group else ()
 
 
-def events(obj: Character, fps: float) -> tuple[Event, ...]:
-    return tuple(sorted(Event(t.frame / fps, t.event, t.strength) for t in stored(obj)))
+def events(obj: Character, fps: float, clip: Any = None) -> tuple[Event, ...]:
+    """Those of `clip`, if one is given in place of the active action."""
+    found = (
+        stored(obj)
+        if clip is None
+        else clip.lissom.triggers
+        if versions.has_lissom_data(clip)
+        else ()
+    )
+    return tuple(sorted(Event(t.frame / fps, t.event, t.strength) for t in found))
 
 
 def first_frame(obj: Character, name: str) -> float | None:

@@ -111,7 +111,12 @@ def keep_override(obj: Any) -> None:
     and a group comes into being when it is first read.
     """
     if obj.override_library and obj.override_library.reference:
-        for path in ("lissom.markup.hips", "lissom.face.covered"):
+        for path in (
+            "lissom.markup.hips",
+            "lissom.face.covered",
+            "lissom.export.template",
+            "lissom.rules.seam",
+        ):
             obj.override_library.reference.path_resolve(path)
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from ..errors import LissomError
 
+READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),

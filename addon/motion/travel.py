@@ -15,13 +15,14 @@ _CYCLE_TOLERANCE = 0.03  # leg lengths
 
 def find(body: Body, times: Floats, pose: Pose) -> Floats:
     """Rigid armature-space matrices: the root's motion, or a smooth path under the hips."""
-    travel = body.root_motion(pose)
-    if body.root != NONE or not body.legs:
-        return travel
-    hips = flatten(matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0]), body.up)
-    if length(hips - hips[0]).max() < _ROAMING * body.size:
-        return travel
+    if body.root != NONE or not body.legs or not roams(body, pose):
+        return body.root_motion(pose)
     return under_hips(body, times, pose, SMOOTHING)
+
+
+def roams(body: Body, pose: Pose) -> bool:
+    hips = flatten(matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0]), body.up)
+    return bool(length(hips - hips[0]).max() >= _ROAMING * body.size)
 
 
 def under_hips(

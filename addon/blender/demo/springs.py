@@ -10,6 +10,7 @@ import numpy as np
 
 from ...layers import operations
 from ...layers.block import Block
+from ...layers.delivery import ExportClip, ExportPlan, Loops
 from ...layers.impulse import Impulse, Source
 from ...layers.layer import Layer
 from ...layers.operations import Channel, Offset, Space
@@ -27,6 +28,7 @@ from ...motion.keys import Interpolation
 from ...motion.pose import Pose
 from .. import live, markers, presets, stack, triggers, versions
 from ..characters import Character
+from ..properties import transfer
 from ..sampling import describe
 from . import landing, mannequin, stage
 
@@ -63,6 +65,8 @@ def build() -> Character:
     triggers.add(obj, "land", landing.TOUCHDOWN)
     for name in ("tail", "ears", "cape"):
         presets.add(obj, presets.load(name))
+    clip = ExportClip("Run and Jump", loops=Loops.NO)  # the tail does not end as it starts
+    transfer.write(obj.lissom.export, ExportPlan((clip,)))
     scene: Any = bpy.context.scene
     add_partner(scene)
     scene.view_layers[0].objects.active = obj

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...errors import LissomError, listed
@@ -18,9 +18,8 @@ from ..characters import Character
 from ..sampling import dependencies, stepping
 from ..shape_keys import clips, drivers, meshes
 from ..takes import Take
-from . import fbx
-from .opening import enable
-from .quiet import last_line, silenced
+from . import exporters, fbx
+from .quiet import silenced
 
 EXPORTABLE = (".glb", ".gltf", ".fbx", ".bvh")
 
@@ -43,13 +42,21 @@ def export(takes: Mapping[Character, Take], path: Path, name: str) -> list[str]:
     return export_clips({name: takes}, path)
 
 
-def export_clips(reel: Reel, path: Path) -> list[str]:
+def export_clips(
+    reel: Reel,
+    path: Path,
+    fbx_options: Mapping[str, Any] | None = None,
+    *,
+    keeps_keys: bool = False,
+) -> list[str]:
+    """With `keeps_keys`, a glTF file gets the keys as they are, and not one on every frame."""
     require_format(path)
     (name, takes), suffix = next(iter(reel.items())), path.suffix.lower()
     lead = next(iter(takes))
     for count, things in ((len(takes), "character"), (len(reel), "clip")):
         if count > 1 and suffix == ".bvh":
             raise LissomError(f"A BVH file holds one {things}, and there are {count}.")
+    on_tracks = len(reel) > 1 or keeps_keys
     with live.quietly(lead), ExitStack() as cleanup:
         scene = cleanup.enter_context(stepping.scene_like(characters.scene_of(lead)))
         scene.frame_start = scene.frame_end = 0
@@ -60,7 +67,7 @@ def export_clips(reel: Reel, path: Path) -> list[str]:
             scene.collection.objects.link(copy)
         stand_ins: dict[Any, Any] = {}
         for obj in takes:
-            stand_ins |= _cast(obj, reel, copies, cleanup)
+            stand_ins |= _cast(obj, reel, copies, cleanup, on_tracks=on_tracks)
             armature = cleanup.enter_context(_own_armature(copies[obj]))
             if suffix == ".fbx":
                 fbx.keep_apart(
@@ -75,20 +82,23 @@ def export_clips(reel: Reel, path: Path) -> list[str]:
                 armature.transform(turn.to_matrix().to_4x4())
         scene.frame_end, scene.frame_start = reversed(_range(takes))
         stand_ins |= {**copies, bpy.data.scenes.get((name, None)): None}
-        cleanup.enter_context(_names_lent(stand_ins))
+        cleanup.enter_context(names_lent(stand_ins))
         scene.name = name  # FBX names its take after the scene
         with files.replacing(path) as draft:
-            _write(scene, copies[lead], draft, name if len(reel) == 1 else None)
+            options = exporters.options(suffix, None if on_tracks else name, keeps_keys=keeps_keys)
+            extra = fbx_options if suffix == ".fbx" else None
+            exporters.run(scene, copies[lead], draft, {**options, **(extra or {})})
     is_shaped = any(take.shapes for clip in reel.values() for take in clip.values())
     if is_shaped and suffix == ".fbx" and len(reel) > 1:
         return ["An FBX file with several clips cannot hold the shape keys' motion."]
     return ["A BVH file cannot hold the shape keys' motion."] * (is_shaped and suffix == ".bvh")
 
 
-def save_blend(path: Path) -> None:
+def save_blend(path: Path, *, keeps_paths: bool = False) -> None:
+    """`keeps_paths` is for a file that stays in its folder."""
     with files.replacing(path) as draft, silenced():
         # Relative paths would be worked out from the temporary folder.
-        if bpy.data.filepath:
+        if bpy.data.filepath and not keeps_paths:
             bpy.ops.file.make_paths_absolute()
         bpy.ops.wm.save_as_mainfile(
             filepath=str(draft.resolve()), copy=True, compress=True, relative_remap=False
@@ -127,7 +137,7 @@ def _range(takes: Mapping[Character, Take]) -> tuple[int, int]:
 
 
 def _cast(
-    obj: Character, reel: Reel, copies: Mapping[Any, Any], cleanup: ExitStack
+    obj: Character, reel: Reel, copies: Mapping[Any, Any], cleanup: ExitStack, *, on_tracks: bool
 ) -> dict[Any, Any]:
     """Have the copies play the clips. Returns the meshes that stand in for the shaped ones."""
     shaped = {name: mesh for name, mesh in meshes.shaped(obj).items() if mesh in copies}
@@ -150,10 +160,10 @@ def _cast(
             played[owner].append((name, written, slot))
         cleanup.callback(bpy.data.batch_remove, list({own for own, _ in made.values()}))
     for owner, entries in played.items():
-        if len(reel) == 1:
-            _play_only(owner, *entries[0][1:])
-        else:
+        if on_tracks:
             _line_up(owner, entries)
+        else:
+            _play_only(owner, *entries[0][1:])
     return {shaped[name].data: data for name, data in own.items()}
 
 
@@ -197,7 +207,7 @@ def _play_only(copy: Any, action: Any, slot: versions.Slot = None) -> None:
 
 
 @contextmanager
-def _names_lent(copies: Mapping[Any, Any]) -> Iterator[None]:
+def names_lent(copies: Mapping[Any, Any]) -> Iterator[None]:
     """Files name their nodes and meshes after data-blocks, so a copy borrows its original's."""
     names = {
         block: block.name
@@ -216,56 +226,3 @@ def _names_lent(copies: Mapping[Any, Any]) -> Iterator[None]:
             if holder:
                 holder.name = f".Lissom Copy {block.session_uid}"
             block.name = name
-
-
-def _write(scene: Scene, lead: Object, path: Path, name: str | None) -> None:
-    """With no `name`, the clips are on NLA tracks."""
-    view_layer = scene.view_layers[0]
-    view_layer.objects.active = lead
-    scene.frame_set(scene.frame_start)
-    window: Any = bpy.context.window
-    shown = window and (window.scene, window.view_layer)
-    try:
-        with (
-            silenced(),
-            bpy.context.temp_override(
-                scene=scene, view_layer=view_layer, object=lead, active_object=lead
-            ),
-        ):
-            _run_exporter(str(path.resolve()), path.suffix.lower(), scene, name)
-    except RuntimeError as error:
-        raise LissomError(f"'{path.name}' cannot be exported: {last_line(error)}.") from error
-    finally:
-        if window and (window.scene, window.view_layer) != shown:
-            window.scene, window.view_layer = shown  # the glTF exporter switches the window's scene
-
-
-def _run_exporter(path: str, suffix: str, scene: Scene, name: str | None) -> None:
-    if suffix == ".fbx":
-        enable("io_scene_fbx")
-        bpy.ops.export_scene.fbx(
-            filepath=path,
-            add_leaf_bones=False,
-            bake_anim_use_all_actions=False,
-            bake_anim_use_nla_strips=name is None,
-            bake_anim_simplify_factor=0.0,  # the default costs 0.2 cm
-            path_mode="COPY",
-            embed_textures=True,
-        )
-    elif suffix == ".bvh":
-        enable("io_anim_bvh")
-        bpy.ops.export_anim.bvh(
-            filepath=path, frame_start=scene.frame_start, frame_end=scene.frame_end
-        )
-    else:
-        enable("io_scene_gltf2")
-        bpy.ops.export_scene.gltf(
-            filepath=path,
-            export_format="GLB" if suffix == ".glb" else "GLTF_SEPARATE",
-            use_active_scene=True,
-            export_animation_mode="NLA_TRACKS" if name is None else "ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name=name or "",
-            export_frame_range=name is not None,
-            export_anim_slide_to_zero=True,
-            export_optimize_animation_size=False,
-        )

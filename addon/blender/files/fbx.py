@@ -33,7 +33,8 @@ def keep_apart(copy: Any, scene: Scene, tracks: Sequence[Track]) -> None:
     ):
         bpy.ops.object.mode_set(mode="EDIT")
         for bone in (copy.data.edit_bones[name] for name in moving):
-            shift = Vector((1, 1, 1)) * _NUDGE * bone.head.length
+            turn = 1 + len(bone.parent_recursive) % 2  # or its parent could move just as far
+            shift = Vector((1, 1, 1)) * _NUDGE * turn * bone.head.length
             bone.head, bone.tail = bone.head + shift, bone.tail + shift
         bpy.ops.object.mode_set(mode="OBJECT")
 

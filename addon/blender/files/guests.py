@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 
 from ...errors import LissomError
-from .. import characters
+from .. import characters, live
 from ..characters import Character
 from . import opening
 from .quiet import silenced
@@ -67,7 +67,8 @@ def _arrivals() -> Iterator[Any]:
         return [block for block in bpy.data.user_map() if block not in before]
 
     try:
-        yield arrived
+        with live.paused():  # or a new preview would count as an arrival
+            yield arrived
     except BaseException:
         bpy.data.batch_remove(arrived())
         raise

@@ -18,7 +18,6 @@ from ..shape_keys import meshes
 from . import gltf
 from .quiet import last_line, silenced
 
-READABLE = (".blend", ".glb", ".gltf", ".fbx", ".bvh", ".vrm")
 _MOST_BVH_BYTES = 512 << 20
 
 
@@ -47,22 +46,21 @@ def enable(module: str) -> None:
 
 def require_readable(path: Path) -> None:
     files.require(path)
-    if path.suffix.lower() not in READABLE:
-        raise LissomError(f"'{path}' is not one of the formats {listed(READABLE)}.")
+    if path.suffix.lower() not in files.READABLE:
+        raise LissomError(f"'{path}' is not one of the formats {listed(files.READABLE)}.")
 
 
-def open_file(path: Path) -> None:
-    """Scripts in a .blend do not run."""
+def open_file(path: Path, *, runs_scripts: bool = False) -> None:
     require_readable(path)
     start_empty()
-    read_into_scene(path)
+    read_into_scene(path, runs_scripts=runs_scripts)
 
 
-def read_into_scene(path: Path) -> None:
+def read_into_scene(path: Path, *, runs_scripts: bool = False) -> None:
     """The scene takes the file's own frame rate."""
     try:
         with silenced():
-            _load(str(path.resolve()), path.suffix.lower())
+            _load(str(path.resolve()), path.suffix.lower(), runs_scripts=runs_scripts)
     except RuntimeError as error:
         raise LissomError(f"'{path}' cannot be read: {last_line(error)}.") from error
 
@@ -96,9 +94,16 @@ def clips_of(obj: Character, among: Container[Any] | None = None) -> dict[str, A
         is_own_bake = versions.has_lissom_data(action) and any(
             entry.name in shaped for entry in action.lissom.shape_clips
         )
-        if (moves_bones or is_own_bake) and not action.name.startswith("."):
+        if (moves_bones or is_own_bake) and not action.name.startswith(".Lissom"):
             found[imported.get(action, action.name)] = action
     return found
+
+
+def bare_name(name: str, source: Character) -> str:
+    """Without the names of the object and the layer, which FBX wraps around a take's."""
+    owner = re.sub(r"\.\d+$", "", source.name)
+    parts = [part for part in name.split("|") if re.sub(r"\.\d+$", "", part) != owner]
+    return (parts or [owner])[0] if "|" in name else name
 
 
 def clip_called(name: str, clips: Collection[str]) -> str:
@@ -126,9 +131,9 @@ def choose_clip(obj: Character, name: str) -> str:
     return name
 
 
-def _load(path: str, suffix: str) -> None:
+def _load(path: str, suffix: str, *, runs_scripts: bool) -> None:
     if suffix == ".blend":
-        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=runs_scripts)
     elif suffix == ".fbx":
         enable("io_scene_fbx")
         bpy.ops.import_scene.fbx(filepath=path)

@@ -4,6 +4,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 from bpy.types import Action, Collection, Object, PropertyGroup
 
 from ...layers.colliders import Collider
+from ...layers.delivery import ExportPlan, Rules
 from ...layers.key_poses import PoseSets
 from .face import ExpressionProperties, FaceProperties
 from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
@@ -42,6 +43,8 @@ class CharacterProperties(PropertyGroup):
     )
     capsules_index: IntProperty(name="Capsule", description="Choose a capsule", min=0, **HIDDEN)
     poses: PointerProperty(type=group_for(PoseSets), override=OVERRIDABLE)
+    export: PointerProperty(type=group_for(ExportPlan), override=OVERRIDABLE)
+    rules: PointerProperty(type=group_for(Rules), override=OVERRIDABLE)
     face: PointerProperty(type=FaceProperties, override=OVERRIDABLE)
     expressions: CollectionProperty(
         name="Expressions", type=ExpressionProperties, override=INSERTABLE

@@ -54,6 +54,8 @@ def _follow_rename(parameter: Any, _context: Any) -> None:
         transfer.rename(layer.settings, Refers.PARAMETER, {old: parameter.name})
         if layer.weight_parameter == old:
             layer.weight_parameter = parameter.name
+    if old:
+        transfer.rename(parameter.id_data.lissom.export, Refers.PARAMETER, {old: parameter.name})
     edits.notify(parameter.id_data)
 
 

@@ -44,10 +44,12 @@ class Sampler:
         *,
         base: Channels | None = None,
         at_keys: bool = False,
+        on_frames: bool = False,
     ) -> None:
         """With a `base`, an action is sampled as a clip: over that pose, and without the NLA.
 
         Then, or with `at_keys`, each key is sampled. The range may end between frames.
+        With `on_frames`, nothing between them is.
         """
         count = math.ceil(last - first) + 1
         if count > MOST_FRAMES or count * len(rig.bones) > MOST_BONE_FRAMES:
@@ -56,7 +58,7 @@ class Sampler:
                 f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
             )
         self.rig, self._base, self._alone = rig, base, base is not None
-        self._at_keys = self._alone or at_keys
+        self._at_keys, self._on_frames = self._alone or at_keys, on_frames
         self._whole_frames = np.union1d(np.arange(math.ceil(first), last), [first, last]).astype(
             float
         )
@@ -83,6 +85,8 @@ class Sampler:
         return not (placement.is_keyed_plainly(obj, reader) and placement.has_plain_parents(obj))
 
     def _played(self, bones: Channels, reader: ActionReader) -> tuple[Floats, Pose]:
+        if self._on_frames:
+            return self._whole_frames, bones.play(reader, self._whole_frames)
         size = 0.5 * float(np.ptp(self.rig.skeleton.heads, axis=0).max()) or 1.0
         return channels.with_inbetweens(
             bones, reader, self._whole_frames, size, keep_keys=self._at_keys

@@ -9,6 +9,7 @@ import numpy as np
 from ...motion.arrays import Floats
 from ...motion.face.parts import Address
 from .. import action_writer, versions
+from ..action_reader import ActionReader
 from ..action_writer import Track
 from ..characters import Character
 from . import drivers, meshes, sampling
@@ -16,13 +17,19 @@ from . import drivers, meshes, sampling
 Tracks: TypeAlias = Mapping[str, Sequence[Track]]  # by mesh
 
 
-def tracks(obj: Character, frames: Floats, solved: Mapping[Address, Floats]) -> Tracks:
-    """For the shape keys that were solved, and for those that the animator has keyed."""
+def tracks(
+    obj: Character, frames: Floats, solved: Mapping[Address, Floats], clip: Any = None
+) -> Tracks:
+    """For the shape keys that were solved, and for those that the animator has keyed.
+
+    `clip` is an action of the bones other than the active one, whose own shape keys then count.
+    """
     found: dict[str, list[Track]] = {}
     for name, mesh in meshes.shaped(obj).items():
-        keyed = [] if mesh.data.shape_keys.library else sampling.keyed(mesh)
+        keyed = [] if mesh.data.shape_keys.library or clip else sampling.keyed(mesh)
         own = sampling.over(mesh, frames) if keyed else {}
         values = {shape: own[shape] for shape in keyed}
+        values |= sampling.played(mesh, _beside(obj, clip, mesh), frames) if clip else {}
         values |= {at.name: row for at, row in solved.items() if at.mesh == name}
         driven = drivers.driven_by_user(mesh)
         found[name] = [
@@ -81,6 +88,23 @@ def release(baked: Any) -> list[Any]:
     for entry in entries:
         entry.source = entry.companion = None
     return actions
+
+
+def _beside(obj: Character, clip: Any, mesh: Any) -> ActionReader:
+    """A mesh's part of a clip: in its bake, its slots, or the NLA track of the same name."""
+    key = mesh.data.shape_keys
+    baked = _matched(obj, clip) if versions.has_lissom_data(clip) else ()
+    for entry, state in ((entry, state) for own, entry, state in baked if own == mesh):
+        action = entry.companion or clip
+        slots = (s for s in versions.slots(action) if s and s.handle == state["slot"])
+        return ActionReader(action, next(slots, None))
+    own_tracks = obj.animation_data.nla_tracks if obj.animation_data else ()
+    names = {track.name for track in own_tracks for strip in track.strips if strip.action == clip}
+    for track in key.animation_data.nla_tracks if key.animation_data else ():
+        if track.name in names and track.strips:
+            return ActionReader.playing(track.strips[0])
+    slot = versions.slot_for(clip, key)
+    return ActionReader(clip if slot else None, slot)
 
 
 def _matched(obj: Character, baked: Any) -> Iterator[tuple[Any, Any, dict[str, Any]]]:

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from .errors import LissomError
+from ..errors import LissomError
+from . import batches
 
 _CHARACTER_HELP = ".blend, .glb, .gltf, .fbx, .bvh or .vrm"
 _CLIP_HELP = "the clip to use (default: the active one)"
@@ -19,9 +20,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Return the exit code: 0, or 2 for unusable arguments or input."""
+    """Return the exit code: 0, 1 if a check or a file of a batch fails, or 2 for unusable input."""
     try:
-        _run(_parser().parse_args(arguments))
+        options = _parser().parse_args(arguments)
+        if batches.takes(options):
+            return batches.run(options)
+        _run(options)
     except LissomError as error:
         print(f"lissom: {error}", file=sys.stderr)
         return 2
@@ -39,7 +43,7 @@ def script() -> NoReturn:
     sys.stdout.flush()
     sys.stderr.flush()
     if "bpy" in sys.modules:
-        from .blender.files import opening
+        from ..blender.files import opening
 
         opening.remove_temporary_folder()
     os._exit(code)
@@ -83,11 +87,15 @@ def _parser() -> argparse.ArgumentParser:
     bake.add_argument("--out", required=True, help=_OUT_HELP)
     _describe_lipsync(commands.add_parser("lipsync", help="have a character speak a line"))
     _describe_retarget(commands.add_parser("retarget", help="put clips onto another character"))
+    batches.describe_export(commands.add_parser("export", help="export files for a game engine"))
+    batches.describe_check(commands.add_parser("check", help="look for known problems in files"))
     return parser
 
 
 def _describe_retarget(command: argparse.ArgumentParser) -> None:
-    command.add_argument("source", metavar="SOURCE", help=f"the motion: {_CHARACTER_HELP}")
+    command.add_argument(
+        "files", nargs="+", metavar="SOURCE", help=f"the motion: {_CHARACTER_HELP}, or folders"
+    )
     command.add_argument("target", metavar="TARGET", help="the character, in any of those formats")
     command.add_argument("--clip", metavar="NAME", help="the clip to take (default: all)")
     command.add_argument(
@@ -100,7 +108,9 @@ def _describe_retarget(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--no-planting", dest="planting", action="store_false", help="leave the feet as they fall"
     )
-    command.add_argument("--out", required=True, help=_OUT_HELP)
+    command.add_argument("--out", required=True, help=f"{_OUT_HELP}; for many, a folder")
+    command.add_argument("--format", default="glb", help="of the files in a folder (default: glb)")
+    batches.describe_crew(command)
 
 
 def _describe_lipsync(command: argparse.ArgumentParser) -> None:
@@ -137,7 +147,7 @@ def _assignment(text: str) -> tuple[str, float]:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from . import api  # importing bpy takes a while, and --help does not need it
+    from .. import api  # importing bpy takes a while, and --help does not need it
 
     written, warnings = [options.out], []
     if options.command == "demo":
@@ -154,7 +164,7 @@ def _run(options: argparse.Namespace) -> None:
         chosen = {
             name: getattr(options, name) for name in ("clip", "mapping", "fps", "ik", "planting")
         }
-        warnings = api.retarget(options.source, options.target, options.out, **chosen)
+        warnings = api.retarget(options.files[0], options.target, options.out, **chosen)
     else:
         warnings = api.bake(options.file, options.out, parameters=dict(options.set))
     for warning in warnings:

@@ -1,0 +1,112 @@
+"""Checks on what is stored with a character."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...errors import LissomError
+from ...layers.schema import Refers
+from ...motion import matrices
+from ...motion.anatomy import anatomical
+from ...motion.body import Body
+from ...motion.rigs import joints
+from .. import characters, live, markup, rna, versions
+from ..action_reader import ActionReader
+from ..characters import Character
+from ..properties import transfer
+from ..properties.character import VERSION
+from ..sampling import describe
+from .registry import Finding, Subject
+
+_BLOCKS = (Refers.ACTION, Refers.ARMATURE, Refers.COLLECTION, Refers.OBJECT)
+
+
+def stale_preview(subject: Subject) -> Iterator[Finding]:
+    """As after an edit without the add-on. The solve that shows it also mends it."""
+    obj = subject.character
+    if characters.is_character(obj) and live.status(obj) == live.Status():
+        before = _preview_at(obj)
+        live.refresh()
+        after = _preview_at(obj)
+        addresses = before.keys() | after.keys()
+        if any(
+            np.abs(before.get(a, _idle(a)) - after.get(a, _idle(a))).max() > 0.01 for a in addresses
+        ):
+            text = "The saved preview is out of date, so the file plays wrongly without Lissom."
+            yield Finding(text, fix=live.refresh)
+
+
+def version(subject: Subject) -> Iterator[Finding]:
+    obj = subject.character
+    if versions.has_lissom_data(obj) and obj.lissom.layers and obj.lissom.version < VERSION:
+        text = f"Its data is of version {obj.lissom.version}, and this Lissom writes {VERSION}."
+        yield Finding(text, fix=partial(markup.ensure, obj))
+
+
+def missing_markup(subject: Subject) -> Iterator[Finding]:
+    """Finding it again would lose the animator's corrections, so that is left to them."""
+    obj = subject.character
+    if not characters.is_character(obj):
+        return
+    markup.follow_renames(obj)
+    found = obj.lissom.markup.read()
+    try:
+        warnings = Body(
+            anatomical(joints.plain_skeleton(describe.rig_of(obj)), found), found
+        ).warnings
+    except LissomError as error:
+        yield Finding(str(error), fix=partial(markup.set_up, obj))
+    else:
+        yield from map(Finding, warnings)
+
+
+def references(subject: Subject) -> Iterator[Finding]:
+    obj = subject.character
+    for layer in (own for own in obj.lissom.layers if own.kind):
+        for holder, entry in (*transfer.fields(layer.settings), *transfer.fields(layer.mask)):
+            if name := _missing(obj, holder, entry):
+                kind = (entry.about.refers or Refers.OBJECT).name.lower()
+                yield Finding(
+                    f"The layer '{layer.name}' uses the {kind} '{name}', which is missing."
+                )
+    for action in characters.actions_in_use(obj):
+        curves = versions.fcurves(action, versions.slot_for(action, obj))
+        bones = {describe.channel_owner(curve.data_path) for curve in curves} - {None}
+        if lost := sorted(map(str, bones - set(obj.data.bones.keys()))):
+            yield Finding(
+                f"The action '{action.name}' keys the bone '{lost[0]}', which is missing."
+            )
+    yield from map(Finding, dict.fromkeys(subject.failures))
+
+
+def uneven_scale(subject: Subject) -> Iterator[Finding]:
+    scale = matrices.scale_of(rna.matrix(subject.character.matrix_world))
+    if np.ptp(scale) > 1e-3 * np.abs(scale).max():
+        sizes = ", ".join(f"{size:.3g}" for size in scale)
+        yield Finding(f"The object's scale is uneven ({sizes}), which shears the skin in a game.")
+
+
+def _missing(obj: Character, holder: Any, entry: Any) -> str:
+    value, refers = getattr(holder, entry.name), entry.about.refers
+    if refers in _BLOCKS:
+        return (
+            value.name * value.is_missing if value else getattr(holder, transfer.memory_of(entry))
+        )
+    known = {Refers.BONE: obj.data.bones, Refers.PARAMETER: obj.lissom.parameters}
+    is_used = refers is not Refers.BONE or getattr(holder, "target", "BONE") == "BONE"
+    return value if refers in known and is_used and value not in known[refers] else ""
+
+
+def _preview_at(obj: Character) -> dict[tuple[str, int], Any]:
+    scene: Any = characters.scene_of(obj)
+    frames = np.arange(scene.frame_start, scene.frame_end + 1.0)
+    stand_ins = obj.lissom.preview.objects if obj.lissom.preview else ()
+    readers = (ActionReader.playing(own.animation_data) for own in stand_ins)
+    return {address: np.abs(own.values(address, frames)) for own in readers for address in own.keys}
+
+
+def _idle(address: tuple[str, int]) -> float:
+    path, index = address
+    return float(path.endswith("scale") or (path.endswith("quaternion") and index == 0))

@@ -1,0 +1,132 @@
+"""Writes a character's clips, and their sidecar, all at once or not at all."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...errors import LissomError
+from ...formats import files
+from ...layers.delivery import ExportPlan
+from ...motion import matrices
+from ...motion.arrays import Floats
+from ...motion.game_skeleton import GameSkeleton
+from ...work import Work, portion
+from .. import live, markup, poses, reduction
+from ..characters import Character
+from ..files import export
+from ..properties import transfer
+from ..sampling import describe
+from ..takes import Take
+from . import reel, sidecar, stand_in
+from .engines import CONVENTIONS
+from .reel import Shot
+
+
+@dataclass(frozen=True, eq=False)
+class Shipment:
+    plan: ExportPlan
+    stem: str
+    game: GameSkeleton  # with Blender's axes, in metres
+    shots: list[Shot]
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> dict[Shot, str]:
+        """The name of each one's file. No two differ in case alone."""
+        if not (self.plan.separate or self.plan.suffix == ".bvh"):
+            return dict.fromkeys(self.shots, self.stem + self.plan.suffix)
+        found, joiner = dict[Shot, str](), CONVENTIONS[self.plan.engine].joiner
+        for shot in self.shots:
+            name = f"{self.stem}{joiner}{files.file_stem(shot.name)}"
+            while (name + self.plan.suffix).casefold() in map(str.casefold, found.values()):
+                name += "_"
+            found[shot] = name + self.plan.suffix
+        return found
+
+    @property
+    def written(self) -> list[str]:
+        return [*dict.fromkeys(self.files.values()), self.stem + sidecar.SUFFIX]
+
+    def posed(self, shot: Shot, game: GameSkeleton) -> Floats:
+        base = self.shots[0].base
+        path, motion = shot.motion_from(base).path, matrices.inverse(base) @ shot.placement
+        return game.posed(shot.body, shot.pose, motion, path, shot.entry.travel)
+
+
+def prepare(obj: Character, plan: ExportPlan, stem: str) -> Work[Shipment]:
+    markup.ensure(obj)
+    entries = reel.entries(obj, plan)
+    if not entries:
+        raise LissomError("No clip of the list is ticked.")
+    names = [plan.name_of(entry, obj.name) for entry in entries]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise LissomError(f"Two clips are named '{twice[0]}'; put {{clip}} into the names.")
+    if long := [name for name in names if len(name.encode()) > 63]:
+        raise LissomError(f"The name '{long[0]}' is longer than the 63 bytes that Blender keeps.")
+    shots = yield from reel.shoot_all(obj, plan, entries)
+    game = stand_in.skeleton_for(obj, shots[0], needs_root=CONVENTIONS[plan.engine].needs_root)
+    warnings = [f"{shot.name}: {text}" for shot in shots for text in shot.warnings]
+    # A layer has no cause to fire in every clip of a list.
+    warnings = [text for text in warnings if len(shots) == 1 or "There is no trigger" not in text]
+    return Shipment(plan, stem, game, shots, warnings)
+
+
+def as_planned(obj: Character) -> tuple[ExportPlan, str]:
+    """The character's own plan, and the stem of its files."""
+    return transfer.read(obj.lissom.export), files.file_stem(obj.name)
+
+
+def ship_as_planned(obj: Character, folder: Path) -> Work[Shipment]:
+    plan, stem = as_planned(obj)
+    return ship(obj, plan, folder, stem)
+
+
+def ship(obj: Character, plan: ExportPlan, folder: Path, stem: str) -> Work[Shipment]:
+    shipment = yield from portion(prepare(obj, plan, stem), 0.0, 0.9)
+    conventions, suffix = CONVENTIONS[plan.engine], plan.suffix
+    game = shipment.game.converted(conventions.change(suffix))
+    unit = conventions.meters_per_unit if suffix == ".fbx" else 1.0
+    is_reduced = plan.tolerance > 0 and suffix in (".glb", ".gltf")
+    if plan.tolerance > 0 and not is_reduced:
+        shipment.warnings.append(
+            f"Blender writes a key on every frame of a {suffix} file, so none is dropped."
+        )
+    with live.quietly(obj), files.replacing(folder / (stem + sidecar.SUFFIX)) as draft:
+        sidecar.write(draft, obj, plan, shipment.game, shipment.files)
+        name = conventions.armature or obj.name
+        with stand_in.built(obj, shipment.shots[0], game, name, unit) as armature:
+            for file in dict.fromkeys(shipment.files.values()):
+                clips = {
+                    shot.name: {
+                        armature: _take(armature, shipment, game, shot, is_reduced=is_reduced)
+                    }
+                    for shot, own in shipment.files.items()
+                    if own == file
+                }
+                notes = export.export_clips(
+                    clips, draft.with_name(file), conventions.options, keeps_keys=is_reduced
+                )
+                shipment.warnings.extend(note for note in notes if note not in shipment.warnings)
+    return shipment
+
+
+def _take(
+    armature: Any, shipment: Shipment, game: GameSkeleton, shot: Shot, *, is_reduced: bool
+) -> Take:
+    """From frame 1."""
+    rig = describe.rig_of(armature)
+    pose = game.pose(shipment.posed(shot, game))
+    channels = rig.skeleton.channels(
+        pose[:, [game.skeleton.index[name] for name in rig.skeleton.names]]
+    )
+    tracks = poses.clip_tracks(armature, channels, range(len(rig.bones)))
+    if is_reduced:
+        size = shot.body.size * float(matrices.uniform_scale_of(game.space))
+        tracks = reduction.reduced(armature, rig, tracks, shipment.plan.tolerance / 100, size)
+        # The exporter samples any channel whose curves differ in their frames.
+        tracks = [replace(track, is_whole=True) for track in tracks]
+    shapes = {
+        mesh: [track.shifted(1 - shot.frames[0]) for track in own]
+        for mesh, own in shot.shapes.items()
+    }
+    return Take(1, len(shot.frames), tracks, shapes, [])

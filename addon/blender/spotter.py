@@ -1,0 +1,85 @@
+"""Keeps the findings that the shield shows. They are looked for while Blender is idle."""
+
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+
+from ..errors import LissomError
+from ..work import Work, finish
+from . import characters, checks, live
+from .characters import Character
+from .checks import Finding
+
+_QUIET = 1.5  # seconds without a change
+_MOST_SECONDS = 1.0  # a character that takes longer is only checked on request
+
+
+@dataclass(eq=False)
+class _Watch:
+    findings: list[Finding] = field(default_factory=list)
+    seen: object = None
+    due_at: float | None = None
+    is_slow: bool = False
+
+
+_watches: dict[int, _Watch] = {}
+
+
+def findings(obj: Character) -> list[Finding]:
+    return _watches[obj.session_uid].findings if obj.session_uid in _watches else []
+
+
+def check(obj: Character, *, only_active: bool = False) -> Work[list[Finding]]:
+    found = yield from checks.run(obj, only_active=only_active)
+    watch = _watches.setdefault(obj.session_uid, _Watch())
+    watch.findings = [replace(own, fix=own.fix and _later) for own in found]
+    watch.seen, watch.due_at = live.status(obj), None
+    return found
+
+
+def fix(obj: Character, message: str) -> None:
+    """It is looked for again, since the file may have changed."""
+    found = next((own for own in finish(check(obj)) if own.message == message), None)
+    if found and found.fix:
+        found.fix()
+        live.mark_all_suspect()
+        finish(check(obj))
+
+
+def forget() -> None:
+    _watches.clear()
+
+
+def watch_active() -> bool:
+    """Check the active character, once it has changed and been left alone. Says if it did."""
+    obj = characters.armature_in(bpy.context)
+    if obj is None or characters.obstacle(obj) or not characters.is_character(obj):
+        return False
+    watch = _watches.setdefault(obj.session_uid, _Watch())
+    if watch.seen is not live.status(obj) or live.is_pending() or _is_in_use():
+        is_due = watch.seen is not live.status(obj) or watch.due_at is not None
+        watch.seen, watch.due_at = live.status(obj), time.monotonic() + _QUIET if is_due else None
+    if watch.is_slow or watch.due_at is None or watch.due_at > time.monotonic():
+        return False
+    started, watch.due_at = time.monotonic(), None
+    try:
+        with live.quietly(obj):
+            for _ in check(obj, only_active=True):
+                if time.monotonic() - started > _MOST_SECONDS:
+                    break
+    except LissomError:
+        watch.findings = []  # the solve reports the same
+    watch.is_slow = time.monotonic() - started > _MOST_SECONDS
+    return True
+
+
+def _is_in_use() -> bool:
+    manager: Any = bpy.context.window_manager
+    windows = manager.windows if manager else ()
+    return any(own.screen.is_animation_playing or own.modal_operators for own in windows)
+
+
+def _later() -> None:
+    """Stands for a fix, which holds Blender data and so must not be kept."""

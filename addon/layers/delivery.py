@@ -1,0 +1,126 @@
+"""What a character hands to a game, and the rules that its clips must meet."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from ..errors import LissomError
+from ..motion.game_skeleton import Travel
+from .schema import Refers, setting
+
+_FIELDS: tuple[str, ...] = ("{character}", "{clip}", "{action}")
+
+
+class Engine(Enum):
+    UNREAL = "Unreal"
+    UNITY = "Unity"
+    GODOT = "Godot"
+
+
+class Format(Enum):
+    AUTOMATIC = "The Engine's Own"
+    GLB = "glTF Binary"
+    GLTF = "glTF Separate"
+    FBX = "FBX"
+    BVH = "BVH"
+
+
+class Loops(Enum):
+    AUTOMATIC = "If It Closes"
+    YES = "Yes"
+    NO = "No"
+
+
+@dataclass(frozen=True)
+class Held:
+    parameter: str = setting("", "Hold this parameter for the whole clip", refers=Refers.PARAMETER)
+    value: float = setting(0.0, "Hold it at this value")
+
+
+@dataclass(frozen=True)
+class ExportClip:
+    name: str = setting("Clip", "Name the clip", defines=Refers.ENTRY)
+    enabled: bool = setting(True, "Export the clip")
+    action: str = setting(
+        "", "Play this action, with its triggers, instead of the active one", refers=Refers.ACTION
+    )
+    has_range: bool = setting(
+        False, "Export only some frames, instead of the clip's own length", label="Range"
+    )
+    first: int = setting(1, "Start at this frame", label="Start")
+    last: int = setting(30, "End at this frame", label="End")
+    loops: Loops = setting(Loops.AUTOMATIC, "Tell the engine to repeat the clip", label="Loop")
+    travel: Travel = setting(
+        Travel.AS_ANIMATED, "Leave the travel where it is, put it on the root, or take it out"
+    )
+    held: tuple[Held, ...] = setting((), "List the parameters to hold", label="Parameters")
+
+
+@dataclass(frozen=True)
+class ExportPlan:
+    clips: tuple[ExportClip, ...] = setting((), "List the clips to export")
+    engine: Engine = setting(Engine.GODOT, "Use this engine's format, axes, units and root")
+    format: Format = setting(Format.AUTOMATIC, "Write this kind of file")
+    template: str = setting(
+        "{clip}", "Name each clip like this, with {character}, {clip} and {action}", label="Names"
+    )
+    separate: bool = setting(False, "Write a file for each clip", label="File per Clip")
+    tolerance: float = setting(
+        0.0,
+        "Drop keys as long as no bone strays further than this many centimetres. For glTF only",
+        label="Reduce, cm",
+        limits=(0, 100),
+        slider=(0, 2),
+    )
+
+    @property
+    def suffix(self) -> str:
+        own = Format.GLB if self.engine is Engine.GODOT else Format.FBX
+        return f".{(own if self.format is Format.AUTOMATIC else self.format).name.lower()}"
+
+    def name_of(self, clip: ExportClip, character: str) -> str:
+        values = dict(zip(_FIELDS, (character, clip.name, clip.action or clip.name), strict=True))
+        if unknown := set(re.findall(r"\{[^{}]*\}", self.template)) - values.keys():
+            raise LissomError(f"The names use {min(unknown)}; they can use {', '.join(_FIELDS)}.")
+        return re.sub(r"\{[^{}]*\}", lambda field: values[field[0]], self.template) or clip.name
+
+
+class Casing(Enum):
+    ANY = "Any"
+    SNAKE = "snake_case"
+    PASCAL = "PascalCase"
+    WORDS = "Title_Words"
+
+
+class Goal(Enum):
+    TURNED = "Turned"
+    FULL_SPEED = "At Full Speed"
+    STOPPED = "Stopped"
+
+
+@dataclass(frozen=True)
+class Metric:
+    clips: str = setting("*", "Hold clips of this name to it; * stands for any text")
+    goal: Goal = setting(Goal.TURNED, "Choose what must have happened")
+    frame: int = setting(
+        12, "Have it happen within this many frames", label="By Frame", limits=(0, 100_000)
+    )
+
+
+def _limit(default: float, tooltip: str, label: str) -> float:
+    return setting(default, f"{tooltip}; 0 turns the check off", label=label, limits=(0, 1e4))
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Distances are centimetres on a character of 1.8 m."""
+
+    slide: float = _limit(5.0, "Let a planted foot slide this far", "Slide, cm")
+    sinking: float = _limit(3.0, "Let a foot go this far under the floor", "Sinking, cm")
+    seam: float = _limit(1.0, "Let a loop end this far from its start", "Seam, cm")
+    pop: float = _limit(15.0, "Let a joint jump this far out of its path in a frame", "Pop, cm")
+    pattern: str = setting(
+        "*", "Have each clip's name fit this; * stands for any text", label="Names"
+    )
+    casing: Casing = setting(Casing.ANY, "Have each clip's name written this way")
+    metrics: tuple[Metric, ...] = setting((), "List how soon the clips must respond")
