@@ -30,9 +30,9 @@ class LISSOM_PT_header(SidebarPanel):
         row.prop(obj.lissom, "live", toggle=True, icon="HIDE_OFF" if obj.lissom.live else "HIDE_ON")
         shield = row.row(align=True)
         shield.alert = bool(problems.of(obj) or spotter.findings(obj))
-        shield.popover(
-            "LISSOM_PT_status", text="", icon="FAKE_USER_OFF" if shield.alert else "FAKE_USER_ON"
-        )
+        icon = "FAKE_USER_OFF" if shield.alert else "FAKE_USER_ON"
+        # A popover's own button cannot turn red.
+        shield.operator("wm.call_panel", text="", icon=icon).name = "LISSOM_PT_status"
         layout.separator()
 
     def draw(self, context: Any) -> None:

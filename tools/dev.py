@@ -65,6 +65,7 @@ def lissom(blender: str, rest: list[str]) -> None:
 def test(blender: str, rest: list[str]) -> None:
     """run the quick tests; add -m slow for the rest"""
     options = ["-q", "-n", "auto", "--maxprocesses", "4", "--timeout", "600", "-m", "not slow"]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each worker has one core
     _run(_with_bpy(blender), "-m", "pytest", *options, *rest, cwd=CHECKOUT)
 
 

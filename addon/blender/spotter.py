@@ -8,12 +8,14 @@ import bpy
 
 from ..errors import LissomError
 from ..work import Work, finish
-from . import characters, checks, live
+from . import characters, checks, live, preview
 from .characters import Character
-from .checks import Finding
+from .checks import Finding, Scope
+from .sampling import dependencies
 
 _QUIET = 1.5  # seconds without a change
-_MOST_SECONDS = 1.0  # a character that takes longer is only checked on request
+_MOST_EFFORT = 60_000  # bones times frames; the motion of more is only checked on request
+_STEPPING = 10  # times the effort, for a rig that Blender must evaluate
 
 
 @dataclass(eq=False)
@@ -21,7 +23,6 @@ class _Watch:
     findings: list[Finding] = field(default_factory=list)
     seen: object = None
     due_at: float | None = None
-    is_slow: bool = False
 
 
 _watches: dict[int, _Watch] = {}
@@ -31,8 +32,8 @@ def findings(obj: Character) -> list[Finding]:
     return _watches[obj.session_uid].findings if obj.session_uid in _watches else []
 
 
-def check(obj: Character, *, only_active: bool = False) -> Work[list[Finding]]:
-    found = yield from checks.run(obj, only_active=only_active)
+def check(obj: Character, scope: Scope = Scope.ALL) -> Work[list[Finding]]:
+    found = yield from checks.run(obj, None, scope)
     watch = _watches.setdefault(obj.session_uid, _Watch())
     watch.findings = [replace(own, fix=own.fix and _later) for own in found]
     watch.seen, watch.due_at = live.status(obj), None
@@ -61,18 +62,23 @@ def watch_active() -> bool:
     if watch.seen is not live.status(obj) or live.is_pending() or _is_in_use():
         is_due = watch.seen is not live.status(obj) or watch.due_at is not None
         watch.seen, watch.due_at = live.status(obj), time.monotonic() + _QUIET if is_due else None
-    if watch.is_slow or watch.due_at is None or watch.due_at > time.monotonic():
+    if watch.due_at is None or watch.due_at > time.monotonic():
         return False
-    started, watch.due_at = time.monotonic(), None
+    watch.due_at = None
     try:
         with live.quietly(obj):
-            for _ in check(obj, only_active=True):
-                if time.monotonic() - started > _MOST_SECONDS:
-                    break
+            finish(check(obj, Scope.ACTIVE if _effort(obj) <= _MOST_EFFORT else Scope.NONE))
     except LissomError:
         watch.findings = []  # the solve reports the same
-    watch.is_slow = time.monotonic() - started > _MOST_SECONDS
     return True
+
+
+def _effort(obj: Character) -> float:
+    scene, action = characters.scene_of(obj), characters.active_action(obj)
+    first, last = action.frame_range if action else (0, 0)
+    frames = max(last - first, scene.frame_end - scene.frame_start)
+    is_stepped = not all(map(preview.owns, dependencies.constraints_of(obj)))
+    return len(obj.data.bones) * frames * (_STEPPING if is_stepped else 1)
 
 
 def _is_in_use() -> bool:

@@ -238,6 +238,8 @@ def test_each_sample_passes_its_checks_and_other_programs_read_it(name, tmp_path
     cast = characters.among(bpy.data.objects)
     assert [finding.message for obj in cast for finding in lissom.check(obj)] == []
     obj = bpy.data.objects["Mannequin"]
+    clip = obj.lissom.export.clips[0] if obj.lissom.export.clips else add_clip(obj, "Start")
+    clip.has_range, clip.last = True, 40  # since FBX is slow to write
     script = """require(process.argv[1]).validateBytes(require("fs").readFileSync(process.argv[2]))
         .then(report => console.log(report.issues.numErrors, report.info.animationCount))"""
     glb, _ = lissom.export_clips(obj, tmp_path)

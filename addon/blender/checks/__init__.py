@@ -1,9 +1,9 @@
 """The problem spotter: checks that find known faults, and fixes where one is safe."""
 
 from . import data, keys, motion
-from .registry import CHECKS, Finding, Subject, add, run
+from .registry import CHECKS, Finding, Scope, Subject, add, run
 
-__all__ = ["CHECKS", "Finding", "Subject", "add", "run"]
+__all__ = ["CHECKS", "Finding", "Scope", "Subject", "add", "run"]
 
 # A stale preview comes first, before anything else has solved.
 CHECKS.update(

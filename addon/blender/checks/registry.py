@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Any
 
 from ...errors import LissomError
-from ...layers.delivery import Rules
+from ...layers.delivery import ExportClip, Rules
 from ...work import Work, portion
 from .. import characters, markup
 from ..characters import Character
+from ..files import export
 from ..game import reel
 from ..game.reel import Shot
 from ..properties import transfer
@@ -52,10 +54,17 @@ def add(name: str, check: Callable[[Any], Iterable[Finding | str] | None]) -> No
     CHECKS[name] = guarded
 
 
+class Scope(Enum):
+    """The clips to bake and look at."""
+
+    ALL = auto()
+    ACTIVE = auto()
+    NONE = auto()
+
+
 def run(
-    obj: Character, rules: Rules | None = None, *, only_active: bool = False
+    obj: Character, rules: Rules | None = None, scope: Scope = Scope.ALL
 ) -> Work[list[Finding]]:
-    """With `only_active`, the clips of other actions are left out."""
     characters.require_usable(obj)
     subject = Subject(
         obj, rules or (transfer.read(obj.lissom.rules) if characters.is_character(obj) else Rules())
@@ -63,11 +72,10 @@ def run(
     found = _findings(subject, [name for name in CHECKS if name in _BEFORE_BAKING])
     markup.ensure(obj)
     plan, active = transfer.read(obj.lissom.export), characters.active_action(obj)
-    entries = [
-        entry
-        for entry in reel.entries(obj, plan)
-        if not only_active or entry.action in ("", active and active.name_full)
-    ]
+    entries = reel.entries(obj, plan) if scope is not Scope.NONE else []
+    if scope is Scope.ACTIVE:
+        playing = [entry for entry in entries if entry.action in ("", active and active.name_full)]
+        entries = playing or [ExportClip(export.clip_name(obj))]
     for number, entry in enumerate(entries):
         try:
             shares = number / len(entries), (number + 1) / len(entries)
