@@ -117,7 +117,9 @@ def _show_progress(outcome: Outcome, done: int, count: int) -> None:
 def _show_written(outcome: Outcome) -> None:
     for warning in outcome.warnings:
         print(f"lissom: warning: {Path(outcome.file).name}: {warning}", file=sys.stderr)
-    for text in filter(None, [outcome.error, *(own["message"] for own in outcome.findings)]):
+    for text in filter(
+        None, [outcome.error, *(f"{outcome.file}: {own['message']}" for own in outcome.findings)]
+    ):
         print(f"lissom: {text}", file=sys.stderr)
     for path in outcome.written:
         print(f"{'Kept' if outcome.is_unchanged else 'Wrote'} {path}")

@@ -70,7 +70,9 @@ def replacing(path: Path) -> Iterator[Path]:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
     except OSError as error:
-        raise LissomError(f"'{path}' cannot be written: {error.strerror}.") from error
+        raise LissomError(
+            f"'{error.filename2 or path}' cannot be written: {error.strerror}."
+        ) from error
 
 
 def file_stem(name: str) -> str:

@@ -115,6 +115,15 @@ def find_feet(
     )
 
 
+def uneven_treadmill(work: Footwork) -> Floats:
+    """The mean velocity of low feet that go one way, as in a cycle that was keyed by eye."""
+    velocities = flatten(rate(work.balls, work.times), work.up)[work.lift < _LOW * work.size]
+    if not len(velocities):
+        return np.zeros(3)
+    mean = velocities.mean(axis=0)
+    return mean * (length(mean) > max(0.3 * work.size, 0.6 * length(velocities).mean()))
+
+
 def landings(work: Footwork, least_air_time: float) -> list[tuple[float, float]]:
     """The time of each touchdown after a flight, and how long that flight lasted."""
     found: list[tuple[float, float]] = []

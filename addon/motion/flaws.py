@@ -77,8 +77,7 @@ class Motion:
         """A joint's step that is far longer than those around it, or a frame that stands apart."""
         if len(self.times) < 4:
             return Flaw()
-        steps = np.diff(self._places, axis=0)
-        steps = np.pad(steps - np.median(steps, axis=0), ((1, 2), (0, 0), (0, 0)), "reflect")
+        steps = np.pad(np.diff(self._places, axis=0), ((1, 2), (0, 0), (0, 0)), "reflect")
         before, own, back, after = (length(steps[n : len(steps) - 3 + n]) for n in range(4))
         is_jump = own > _ABRUPT * np.maximum(before, back)
         is_spike = np.minimum(own, back) > _ABRUPT * np.maximum(before, after)
@@ -107,7 +106,9 @@ class Motion:
     def velocity(self) -> Floats:
         """The mean, in armature units a second; for a clip in place, what its feet imply."""
         way = np.diff(matrices.apply_to_points(self.path[[0, -1]], self.body.home), axis=0)[0]
-        implied = self.footwork.ground_velocity if self.body.legs else 0.0
+        body, implied = self.body, self.footwork.ground_velocity if self.body.legs else np.zeros(3)
+        if body.legs and not implied.any() and length(way) < 0.05 * body.size:
+            implied = contacts.uneven_treadmill(self.footwork)
         return way / max(float(np.ptp(self.times)), 1e-9) - implied
 
     @cached_property

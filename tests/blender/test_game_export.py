@@ -136,6 +136,9 @@ def test_reduced_keys_make_a_smaller_file_within_the_tolerance(hero, tmp_path):
         counts.append(
             sum(held["accessors"][s["input"]]["count"] for s in held["animations"][0]["samplers"])
         )
+        assert {
+            held["accessors"][s["input"]]["min"][0] for s in held["animations"][0]["samplers"]
+        } == {0}
     assert counts[1] < 0.2 * counts[0]
     assert 0.05 < lissom.verify_export(hero, tmp_path)[0].error <= 0.5
 
@@ -264,3 +267,40 @@ def test_each_sample_passes_its_checks_and_other_programs_read_it(name, tmp_path
         assert [own["direction"] for own in strafe["sets"][0]["back"]] == [135, -135, -45]
     if name == "flight":
         assert [0, 0] in [own["at"][:2] for own in sidecar(tmp_path)["blend_spaces"][0]["samples"]]
+
+
+def test_a_prop_keeps_its_motion_its_loose_points_and_its_driven_shape(scene, tmp_path):
+    obj, corners = scenes.chain(2, "Door"), [(0, 0, 0), (1, 0, 0), (0, 0, 1)]
+    scenes.key(obj, "location", {1: (0, 0, 0), 11: (2, 0, 0)})
+    scenes.key(obj.pose.bones["b1"], "location", {1: (0, 0, 0), 11: (0.5, 0, 0)})
+    mesh = scenes.mesh_collection("Leaf", corners, [(0, 1, 2)]).objects[0]
+    mesh.parent = mesh.modifiers.new("Armature", "ARMATURE").object = obj
+    mesh.vertex_groups.new(name="b1").add([2], 1.0, "REPLACE")
+    mesh.shape_key_add(name="Basis")
+    bulge = mesh.shape_key_add(name="Bulge")
+    bulge.data[1].co.y = 1
+    driver = bulge.driver_add("value").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = obj, 'pose.bones["b1"].location[0]'
+    lissom.set_up_character(obj)
+    scene.frame_set(11)
+    wanted = skin_of(mesh)
+    scenes.open_file(lissom.export_clips(obj, tmp_path)[0])
+    bpy.context.scene.frame_set(10)
+    (mesh,) = [own for own in bpy.data.objects if own.type == "MESH"]
+    assert skin_of(mesh) == pytest.approx(wanted, abs=1e-3)
+
+
+def test_packed_images_reach_an_fbx_file(scene, tmp_path):
+    obj = lissom.add_demo_character()
+    for material in bpy.data.materials:
+        tree, image = material.node_tree, bpy.data.images.new(material.name, 2, 2)
+        image.pixels[0] = 0.5
+        image.pack()
+        (texture := tree.nodes.new("ShaderNodeTexImage")).image = image
+        tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    obj.lissom.export.engine = "UNITY"
+    add_clip(obj, "Still", has_range=True, last=2)
+    file, _ = lissom.export_clips(obj, tmp_path)
+    assert {image.filepath for image in bpy.data.images} == {""}
+    assert file.read_bytes().count(b"\x89PNG") == 2

@@ -83,7 +83,9 @@ def references(subject: Subject) -> Iterator[Finding]:
 
 def uneven_scale(subject: Subject) -> Iterator[Finding]:
     scale = matrices.scale_of(rna.matrix(subject.character.matrix_world))
-    if np.ptp(scale) > 1e-3 * np.abs(scale).max():
+    if scale.min() <= 0:
+        yield Finding("The object's scale is negative or zero, so it cannot be exported.")
+    elif np.ptp(scale) > 1e-3 * scale.max():
         sizes = ", ".join(f"{size:.3g}" for size in scale)
         yield Finding(f"The object's scale is uneven ({sizes}), which shears the skin in a game.")
 

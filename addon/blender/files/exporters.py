@@ -1,6 +1,7 @@
 """Runs Blender's own exporters on a scene that is not the animator's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...errors import LissomError
+from ...formats import files
 from .. import versions
 from .opening import enable
 from .quiet import last_line, silenced
@@ -34,10 +36,10 @@ def options(suffix: str, name: str | None, *, keeps_keys: bool) -> dict[str, Any
         "export_frame_range": name is not None,
         "export_anim_slide_to_zero": True,
         "export_optimize_animation_size": False,
+        "export_anim_single_armature": False,  # or 4.2 merges in every action of the file
     }
     if keeps_keys:
         found |= {"export_animation_mode": "ACTIONS", "export_force_sampling": False}
-        found |= {"export_anim_single_armature": False}
         found |= {"export_merge_animation": "NLA_TRACK"} if versions.HAS_SLOTS else {}
     return found
 
@@ -66,7 +68,8 @@ def run(scene: Scene, lead: Object, path: Path, chosen: Mapping[str, Any]) -> No
 def _export(path: str, suffix: str, scene: Scene, chosen: Mapping[str, Any]) -> None:
     if suffix == ".fbx":
         enable("io_scene_fbx")
-        bpy.ops.export_scene.fbx(filepath=path, **chosen)
+        with _images_named():
+            bpy.ops.export_scene.fbx(filepath=path, **chosen)
     elif suffix == ".bvh":
         enable("io_anim_bvh")
         bpy.ops.export_anim.bvh(
@@ -75,3 +78,18 @@ def _export(path: str, suffix: str, scene: Scene, chosen: Mapping[str, Any]) -> 
     else:
         enable("io_scene_gltf2")
         bpy.ops.export_scene.gltf(filepath=path, **chosen)
+
+
+@contextmanager
+def _images_named() -> Iterator[None]:
+    """FBX tells images apart by their paths, which those packed by an importer lack."""
+    nameless = [
+        own for own in bpy.data.images if own.packed_file and not (own.filepath_raw or own.library)
+    ]
+    try:
+        for image in nameless:
+            image.filepath_raw = f"{files.file_stem(image.name)}.{image.file_format.lower()}"
+        yield
+    finally:
+        for image in nameless:
+            image.filepath_raw = ""

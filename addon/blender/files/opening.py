@@ -46,6 +46,8 @@ def enable(module: str) -> None:
 
 def require_readable(path: Path) -> None:
     files.require(path)
+    if not path.stat().st_size:
+        raise LissomError(f"'{path}' is empty.")
     if path.suffix.lower() not in files.READABLE:
         raise LissomError(f"'{path}' is not one of the formats {listed(files.READABLE)}.")
 

@@ -8,27 +8,32 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...errors import LissomError
+from ...errors import LissomError, listed
 from ...layers.block import Event
 from ...layers.delivery import ExportClip, ExportPlan, Loops
 from ...layers.schema import Refers
 from ...motion import game_skeleton, matrices, rotations, travel
-from ...motion.arrays import Floats
+from ...motion.arrays import Floats, flatten, length
 from ...motion.body import Body
 from ...motion.flaws import Motion
 from ...motion.pose import Pose
 from ...motion.rigs.binding import Binding
 from ...motion.rigs.rig import Rig
+from ...motion.skeleton import NONE
 from ...work import Work, finish, portion
 from .. import bake, characters, takes
 from ..characters import Character
 from ..files import export, opening
 from ..properties import transfer
-from ..sampling import sampler
+from ..sampling import dependencies, sampler
 from ..sampling.sampler import Sampler
 from ..shape_keys import clips
+from . import correctives
 
 _ON_A_PLATFORM = 0.5  # leg lengths above or below the world's floor
+_OFF_THE_ORIGIN = 0.3  # leg lengths
+_VISIBLE_SQUASH = 0.15
+_CLOSED = 1.0  # centimetres
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +60,31 @@ class Shot:
             return start
         up = matrices.apply_to_vectors(start, body.up)
         base = matrices.turned(start, rotations.between(up, np.array([0.0, 0.0, 1.0])))
-        height, leg = self.standing_height, body.size * float(np.linalg.norm(up))
-        base[2, 3] = height if abs(start[2, 3] - height) < _ON_A_PLATFORM * leg else start[2, 3]
-        return base
+        scale = float(np.linalg.norm(up))
+        height = -float(self.anchor @ body.up) * scale
+        is_on_floor = abs(start[2, 3] - height) < _ON_A_PLATFORM * body.size * scale
+        base[2, 3] = height if is_on_floor else start[2, 3]
+        return base @ matrices.compose(-flatten(self.anchor, body.up), rotations.IDENTITY)
 
-    @property
-    def standing_height(self) -> float:
-        """Of the object above the floor, in scene units, for a rig whose origin is its pelvis."""
-        body, scale = self.body, float(matrices.uniform_scale_of(self.placement[0]))
-        depth = -float(body.home @ body.up)
-        return depth * scale if depth > 0.3 * body.size else 0.0
+    @cached_property
+    def anchor(self) -> Floats:
+        """What goes at the game's origin: the armature's own, unless the body is far from it."""
+        body, far = self.body, _OFF_THE_ORIGIN * self.body.size
+        aside, height = flatten(body.home, body.up), float(body.home @ body.up)
+        is_aside = body.root == NONE and length(aside) > far
+        return (aside * is_aside + height * (height < -far) * body.up) * bool(body.legs)
 
     def motion_from(self, base: Floats) -> Motion:
         body, times = self.body, self.frames / self.fps
-        pose = travel.carry(body, self.pose, matrices.inverse(base) @ self.placement)
+        motion = matrices.inverse(base) @ self.placement
+        pose = travel.carry(body, self.pose, motion)
+        if body.root == NONE and not body.legs:
+            return Motion(
+                body,
+                times,
+                pose,
+                matrices.compose(matrices.origin(motion), matrices.rotation_of(motion)),
+            )
         return Motion(body, times, pose, game_skeleton.path_of(body, times, pose))
 
     @cached_property
@@ -81,7 +97,8 @@ class Shot:
             return self.entry.loops is Loops.YES
         in_place = travel.carry(self.body, self.motion.pose, matrices.inverse(self.motion.path))
         moves = bool(in_place.differs(in_place[:1]).any())
-        return moves and travel.cycle_gap(self.body, self.frames, in_place) == 0
+        is_closed = self.motion.seam().size < _CLOSED and len(self.frames) > 2
+        return moves and (is_closed or travel.cycle_gap(self.body, self.frames, in_place) == 0)
 
 
 def entries(obj: Character, plan: ExportPlan) -> list[ExportClip]:
@@ -95,6 +112,10 @@ def entries(obj: Character, plan: ExportPlan) -> list[ExportClip]:
     ]
     is_distinct = len({entry.name for entry in found}) == len(found)
     found = found if is_distinct else [replace(entry, name=entry.action) for entry in found]
+    if not (
+        found or obj.lissom.layers or characters.active_action(obj) or dependencies.is_layered(obj)
+    ):
+        return [ExportClip("Pose", has_range=True, last=2)]
     return found or [ExportClip(opening.bare_name(export.clip_name(obj), obj))]
 
 
@@ -126,17 +147,24 @@ def shoot(obj: Character, plan: ExportPlan, entry: ExportClip) -> Work[Shot]:
     assert solution is not None
     given, rig = solution.input, solution.input.binding.rig
     sample, pose = given.sample, given.binding.pose
-    if solution.change.bones:
-        # Only Blender can tell what a rig makes of its controls.
-        baked: Any = bake.write(obj, take.tracks, ".Lissom Export")
-        try:
-            taking = Sampler(
-                rig, take.first, take.last, base=sampler.unkeyed_pose(obj), on_frames=True
+    # Only Blender can tell what a rig makes of its controls, and its drivers of the rig.
+    baked: Any = bake.write(obj, take.tracks, ".Lissom Export")
+    try:
+        if solution.change.bones:
+            base = sampler.unkeyed_pose(obj)
+            sample = finish(
+                Sampler(rig, take.first, take.last, base=base, on_frames=True).take(
+                    obj, scene, baked
+                )
             )
-            sample = finish(taking.take(obj, scene, baked))
-        finally:
-            bpy.data.actions.remove(baked)
-        pose = Binding(rig, given.body.skeleton, sample.rig).pose
+            pose = Binding(rig, given.body.skeleton, sample.rig).pose
+        driven = correctives.tracks(obj, baked, np.arange(take.first, take.last + 1.0))
+    finally:
+        bpy.data.actions.remove(baked)
+    shapes = {
+        mesh: [*take.shapes.get(mesh, ()), *driven.get(mesh, ())]
+        for mesh in {*take.shapes, *driven}
+    }
     rows, own_rows = (np.flatnonzero(own.frames % 1 == 0) for own in (sample, given.sample))
     return Shot(
         name,
@@ -147,7 +175,17 @@ def shoot(obj: Character, plan: ExportPlan, entry: ExportClip) -> Work[Shot]:
         given.fps,
         pose[rows],
         given.sample.placement[own_rows],
-        take.shapes,
+        shapes,
         solution.block.events,
-        take.warnings,
+        take.warnings + _squashed(given.body, rig, sample.rig.posed),
     )
+
+
+def _squashed(body: Body, rig: Rig, posed: Floats | None) -> list[str]:
+    if posed is None:
+        return []
+    names = body.skeleton.names
+    scales = np.abs(matrices.scale_of(posed[:, [rig.skeleton.index[name] for name in names]]))
+    is_uneven = (np.ptp(scales, axis=-1) > _VISIBLE_SQUASH * scales.max(axis=-1)).any(axis=0)
+    bones = listed((names[joint] for joint in np.flatnonzero(is_uneven)), most=3)
+    return [f"The squash of {bones} is lost, so the skin differs there."] * bool(bones)

@@ -9,7 +9,7 @@ from ...formats import files
 from ...layers.delivery import ExportPlan
 from ...motion import matrices
 from ...motion.arrays import Floats
-from ...motion.game_skeleton import GameSkeleton
+from ...motion.game_skeleton import GameSkeleton, Travel
 from ...work import Work, portion
 from .. import live, markup, poses, reduction
 from ..characters import Character
@@ -64,8 +64,12 @@ def prepare(obj: Character, plan: ExportPlan, stem: str) -> Work[Shipment]:
     if long := [name for name in names if len(name.encode()) > 63]:
         raise LissomError(f"The name '{long[0]}' is longer than the 63 bytes that Blender keeps.")
     shots = yield from reel.shoot_all(obj, plan, entries)
-    game = stand_in.skeleton_for(obj, shots[0], needs_root=CONVENTIONS[plan.engine].needs_root)
+    needs_root = any(entry.travel is Travel.ROOT_MOTION for entry in entries)
+    game = stand_in.skeleton_for(
+        obj, shots[0], needs_root=needs_root or CONVENTIONS[plan.engine].needs_root
+    )
     warnings = [f"{shot.name}: {text}" for shot in shots for text in shot.warnings]
+    warnings += stand_in.losses(obj)
     # A layer has no cause to fire in every clip of a list.
     warnings = [text for text in warnings if len(shots) == 1 or "There is no trigger" not in text]
     return Shipment(plan, stem, game, shots, warnings)
@@ -113,20 +117,21 @@ def ship(obj: Character, plan: ExportPlan, folder: Path, stem: str) -> Work[Ship
 def _take(
     armature: Any, shipment: Shipment, game: GameSkeleton, shot: Shot, *, is_reduced: bool
 ) -> Take:
-    """From frame 1."""
+    """From frame 0, which every exporter makes the start of time."""
     rig = describe.rig_of(armature)
     pose = game.pose(shipment.posed(shot, game))
     channels = rig.skeleton.channels(
         pose[:, [game.skeleton.index[name] for name in rig.skeleton.names]]
     )
-    tracks = poses.clip_tracks(armature, channels, range(len(rig.bones)))
+    tracks = [
+        own.shifted(-1) for own in poses.clip_tracks(armature, channels, range(len(rig.bones)))
+    ]
     if is_reduced:
         size = shot.body.size * float(matrices.uniform_scale_of(game.space))
         tracks = reduction.reduced(armature, rig, tracks, shipment.plan.tolerance / 100, size)
         # The exporter samples any channel whose curves differ in their frames.
         tracks = [replace(track, is_whole=True) for track in tracks]
     shapes = {
-        mesh: [track.shifted(1 - shot.frames[0]) for track in own]
-        for mesh, own in shot.shapes.items()
+        mesh: [track.shifted(-shot.frames[0]) for track in own] for mesh, own in shot.shapes.items()
     }
-    return Take(1, len(shot.frames), tracks, shapes, [])
+    return Take(0, len(shot.frames) - 1, tracks, shapes, [])

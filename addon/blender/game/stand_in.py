@@ -14,6 +14,7 @@ from ...motion.game_skeleton import GameSkeleton
 from ...motion.rigs import controls, joints
 from ...motion.skeleton import NONE, Skeleton
 from .. import characters, skin
+from ..action_reader import ActionReader
 from ..characters import Character
 from ..files import export
 from ..sampling import stepping
@@ -30,9 +31,9 @@ def skeleton_for(obj: Character, shot: Shot, *, needs_root: bool) -> GameSkeleto
         raise LissomError(f"'{obj.name}' has a negative or zero scale; apply it first.")
     meters = characters.scene_of(obj).unit_settings.scale_length
     turn = rotations.multiply(_FACING, rotations.inverse(body.rest_axes))
-    turn, place = turn if body.legs else matrices.rotation_of(base), np.zeros(3)
-    place[2] = shot.standing_height * meters
-    space = matrices.compose(place, turn, matrices.scale_of(base) * meters)
+    turn = turn if body.legs else matrices.rotation_of(base)
+    space = matrices.compose(np.zeros(3), turn, matrices.scale_of(base) * meters)
+    space = space @ matrices.compose(-shot.anchor, rotations.IDENTITY)
     root = "" if body.root == NONE else body.skeleton.names[body.root]
     if not rig.has_mechanisms:
         return GameSkeleton.of(rig.skeleton, rig.skeleton.index, root, space, needs_root=needs_root)
@@ -42,6 +43,21 @@ def skeleton_for(obj: Character, shot: Shot, *, needs_root: bool) -> GameSkeleto
     }
     kept |= {child.parent_bone for child in obj.children if child.parent_type == "BONE"}
     return GameSkeleton.of(body.skeleton, kept, root, space, needs_root=needs_root)
+
+
+def losses(obj: Character) -> Iterator[str]:
+    """What of the character a game will not get."""
+    own, scale = meshes.of(obj), obj.matrix_world.to_scale()
+    if max(scale) - min(scale) > 1e-3 * max(scale):
+        yield f"The uneven scale of '{obj.name}' cannot follow its bones, so the skin differs."
+    for mesh in (other for other in characters.scene_of(obj).objects if other.type == "MESH"):
+        if mesh not in own and any(getattr(c, "target", None) == obj for c in mesh.constraints):
+            yield f"'{mesh.name}' is held by a constraint, so it is left out; parent it to a bone."
+    for mesh in own:
+        if mesh.constraints or ActionReader.playing(mesh.animation_data).varying():
+            yield f"The own motion of '{mesh.name}' is left out; give it a bone."
+        if mesh.data.shape_keys and any(one.type != "ARMATURE" for one in mesh.modifiers):
+            yield f"The modifiers of '{mesh.name}' are left out, since it has shape keys."
 
 
 @contextmanager
@@ -145,3 +161,15 @@ def _skin(mesh: Any, armature: Any, holder: str) -> None:
     if holder:
         mesh.vertex_groups.clear()
         mesh.vertex_groups.new(name=holder).add(range(len(mesh.data.vertices)), 1.0, "REPLACE")
+        return
+    # Unweighted points follow the object in Blender, and so the root here.
+    bones = armature.data.bones
+    used = {group.index for group in mesh.vertex_groups if group.name in bones}
+    loose = [
+        v.index
+        for v in mesh.data.vertices
+        if not any(g.weight and g.group in used for g in v.groups)
+    ]
+    if loose:
+        groups = mesh.vertex_groups
+        (groups.get(bones[0].name) or groups.new(name=bones[0].name)).add(loose, 1.0, "REPLACE")

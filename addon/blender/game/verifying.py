@@ -22,7 +22,8 @@ from . import shipping
 from .reel import Shot
 from .shipping import Shipment
 
-_EXACT = 0.1  # centimetres
+_EXACT = 0.1  # centimetres; more for a giant, since files hold single precision
+_LEG = 0.88  # metres
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _verdict(shipment: Shipment, shot: Shot, guest: Guest, count: int) -> Verdic
     read = read[:, [skeleton.index[name] for name in game.skeleton.names]]
     errors = 100 * length(matrices.origin(read) - matrices.origin(wanted))
     row, joint = np.unravel_index(errors.argmax(), errors.shape)
+    leg = shot.body.size * float(matrices.uniform_scale_of(game.space))
     motion = _motion(shipment, shot, read, wanted)
     return replace(
         verdict,
@@ -88,7 +90,7 @@ def _verdict(shipment: Shipment, shot: Shot, guest: Guest, count: int) -> Verdic
         frame=int(shot.frames[row]),
         slide=(motion.slide() if shot.body.legs else Flaw()).size,
         seam=motion.seam().size if shot.loops else None,
-        is_sound=bool(errors.max() <= _EXACT + shipment.plan.tolerance),
+        is_sound=bool(errors.max() <= _EXACT * max(1.0, leg / _LEG) + shipment.plan.tolerance),
     )
 
 

@@ -45,7 +45,7 @@ class Recording:
         while self.done < len(self.frames):
             with private_copy(obj, scene, obj) as (private, copy):
                 if clip:
-                    _substitute(copy, obj, clip, base)
+                    substitute(copy, obj, clip, base)
                 self._record_slice(private, copy)
             yield self.done / len(self.frames)
 
@@ -133,7 +133,7 @@ def private_copy(obj: Object, scene: Scene, character: Object) -> Iterator[tuple
         yield private, copies[obj]
 
 
-def _substitute(copy: Any, original: Object, clip: Action, base: Channels | None) -> None:
+def substitute(copy: Any, original: Object, clip: Action, base: Channels | None) -> None:
     slot = versions.slot_for(clip, original)
     animation = copy.animation_data or copy.animation_data_create()
     animation.use_tweak_mode = False

@@ -104,7 +104,7 @@ def _read(source: Performance, fps: float, basis: Basis, is_trusted: bool, level
         and balls.size
         and np.ptp(balls.mean(axis=1), axis=0)[:2].max() < _IN_PLACE
     ):
-        treadmill = stances.uneven_treadmill(work, balls)
+        treadmill = matrices.apply_to_vectors(inward, contacts.uneven_treadmill(work))
     steps = stances.find(work, balls, treadmill)
     upright = rotations.inverse(found.facing)
     turns = rotations.multiply(upright, body.skeleton.orientations(pose, range(len(found.axes))))

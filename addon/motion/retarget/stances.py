@@ -18,7 +18,6 @@ _FIRST_SPEED = 0.5  # per second
 _UNEVENNESS = 0.15  # a stance nearer to the floor than this is on it
 _FLUTTER = 0.025
 _LOW = 0.035
-_SLOWEST_BELT = 0.3  # per second
 _SHORTEST = 0.02  # seconds
 _SHORTEST_STEP = 0.12
 _STANDING = 0.4
@@ -35,16 +34,6 @@ class Stance(NamedTuple):
 class Steps:
     stances: list[list[Stance]]  # for each leg
     floor: float  # where the feet find it, against where the rest pose has it
-
-
-def uneven_treadmill(work: Footwork, balls: Floats) -> Floats:
-    """The mean velocity of low feet that go one way, as in a cycle that was keyed by eye."""
-    velocities = rate(balls, work.times)[work.lift < _LOW * work.size] * [1.0, 1.0, 0.0]
-    mean = velocities.mean(axis=0) if len(velocities) else np.zeros(3)
-    is_belt = length(mean) > max(
-        _SLOWEST_BELT, 0.6 * length(velocities).sum() / max(len(velocities), 1)
-    )
-    return mean * is_belt
 
 
 def find(work: Footwork, balls: Floats, treadmill: Floats) -> Steps:
