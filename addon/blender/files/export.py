@@ -33,8 +33,10 @@ def require_format(path: Path, formats: tuple[str, ...] = EXPORTABLE) -> None:
 
 def clip_name(obj: Character) -> str:
     action = characters.active_action(obj)
-    action = action.lissom.source if characters.is_baked(action) else action
-    return action.name if action else obj.name
+    if action is None:
+        return obj.name
+    source = (action.lissom.source or obj).name if characters.is_baked(action) else ""
+    return source if source and action.name.startswith(f"{source} Baked") else action.name
 
 
 def export(takes: Mapping[Character, Take], path: Path, name: str) -> list[str]:
