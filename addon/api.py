@@ -36,7 +36,7 @@ from .blender.demo import mannequin
 from .blender.face import lines, loops, posing, setting_up, sharing, vrm
 from .blender.face import stored as stored_face
 from .blender.files import export
-from .blender.game import shipping, verifying
+from .blender.game import shipping
 from .blender.game.verifying import Verdict
 from .errors import LissomError, listed
 from .formats import expression_sets
@@ -320,7 +320,7 @@ def export_clips(character: Object, folder: PathLike) -> list[Path]:
 def verify_export(character: Object, folder: PathLike) -> list[Verdict]:
     """Import what `export_clips` wrote, and return for each clip how it compares."""
     _ready(character)
-    return finish(verifying.verify_as_planned(character, Path(folder)))
+    return finish(shipping.verify_as_planned(character, Path(folder)))
 
 
 def check(character: Object) -> list[Finding]:

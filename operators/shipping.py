@@ -52,7 +52,7 @@ class LISSOM_OT_verify_export(FolderOperator):
     directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"HIDDEN"})
 
     def work(self, context: Any, obj: Character) -> Work[None]:
-        verdicts = yield from verifying.verify_as_planned(obj, self.folder(self.directory))
+        verdicts = yield from shipping.verify_as_planned(obj, self.folder(self.directory))
         self.warn(str(own) for own in verdicts if not own.is_sound)
 
 

@@ -50,6 +50,8 @@ def test_the_zip_validates_and_works_in_a_clean_profile(extension_zip, tmp_path,
         command = [bpy.app.binary_path, "--command", "lissom", "bake"]
         run([*command, SAMPLE, "--out", tmp_path / "out.glb"])
         assert (tmp_path / "out.glb").read_bytes().startswith(b"glTF")
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+        assert "Files passed: 1 of 1" in run([*command[:-1], "check", SAMPLE]).stdout
         refusal = run([*command, "gone.blend", "--out", tmp_path / "out.glb"], code=2)
         assert "'gone.blend' does not exist" in refusal.stderr
 

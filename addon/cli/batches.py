@@ -22,7 +22,7 @@ def describe_export(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument("--separate", action="store_true", help="write a file for each clip")
     command.add_argument(
-        "--tolerance", type=float, metavar="CM", help="reduce the keys of a glTF file"
+        "--tolerance", type=float, metavar="CM", help="drop keys within this distance"
     )
     command.add_argument(
         "--no-verify", dest="verify", action="store_false", help="do not read the files back"

@@ -67,7 +67,7 @@ class ExportPlan:
     separate: bool = setting(False, "Write a file for each clip", label="File per Clip")
     tolerance: float = setting(
         0.0,
-        "Drop keys as long as no bone strays further than this many centimetres. For glTF only",
+        "Drop keys as long as no bone strays further than this many centimetres",
         label="Reduce, cm",
         limits=(0, 100),
         slider=(0, 2),

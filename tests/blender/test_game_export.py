@@ -143,6 +143,15 @@ def test_reduced_keys_make_a_smaller_file_within_the_tolerance(hero, tmp_path):
     assert 0.05 < lissom.verify_export(hero, tmp_path)[0].error <= 0.5
 
 
+def test_an_fbx_file_is_reduced_too(hero, tmp_path):
+    add_clip(hero, "Nod", action=bpy.data.actions["Nod"])
+    hero.lissom.export.engine, sizes = "UNITY", []
+    for hero.lissom.export.tolerance in (0.0, 0.5):
+        sizes.append(lissom.export_clips(hero, tmp_path)[0].stat().st_size)
+    assert sizes[1] < 0.9 * sizes[0]
+    assert lissom.verify_export(hero, tmp_path)[0].error <= 0.5
+
+
 def test_verify_finds_the_frame_that_differs(hero, tmp_path):
     lissom.export_clips(hero, tmp_path)
     scenes.key(

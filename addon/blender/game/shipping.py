@@ -1,6 +1,6 @@
 """Writes a character's clips, and their sidecar, all at once or not at all."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,6 @@ from ...errors import LissomError
 from ...formats import files
 from ...layers.delivery import ExportPlan
 from ...motion import matrices
-from ...motion.arrays import Floats
 from ...motion.game_skeleton import GameSkeleton, Travel
 from ...work import Work, portion
 from .. import live, markup, poses, reduction
@@ -17,40 +16,13 @@ from ..files import export
 from ..properties import transfer
 from ..sampling import describe
 from ..takes import Take
-from . import reel, sidecar, stand_in
+from . import reel, sidecar, stand_in, verifying
 from .engines import CONVENTIONS
 from .reel import Shot
+from .shipment import Shipment
+from .verifying import Verdict
 
-
-@dataclass(frozen=True, eq=False)
-class Shipment:
-    plan: ExportPlan
-    stem: str
-    game: GameSkeleton  # with Blender's axes, in metres
-    shots: list[Shot]
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def files(self) -> dict[Shot, str]:
-        """The name of each one's file. No two differ in case alone."""
-        if not (self.plan.separate or self.plan.suffix == ".bvh"):
-            return dict.fromkeys(self.shots, self.stem + self.plan.suffix)
-        found, joiner = dict[Shot, str](), CONVENTIONS[self.plan.engine].joiner
-        for shot in self.shots:
-            name = f"{self.stem}{joiner}{files.file_stem(shot.name)}"
-            while (name + self.plan.suffix).casefold() in map(str.casefold, found.values()):
-                name += "_"
-            found[shot] = name + self.plan.suffix
-        return found
-
-    @property
-    def written(self) -> list[str]:
-        return [*dict.fromkeys(self.files.values()), self.stem + sidecar.SUFFIX]
-
-    def posed(self, shot: Shot, game: GameSkeleton) -> Floats:
-        base = self.shots[0].base
-        path, motion = shot.motion_from(base).path, matrices.inverse(base) @ shot.placement
-        return game.posed(shot.body, shot.pose, motion, path, shot.entry.travel)
+_SIMPLIFYING = (20.0, 5.0, 1.25)  # FBX factors to try, for each centimetre of tolerance
 
 
 def prepare(obj: Character, plan: ExportPlan, stem: str) -> Work[Shipment]:
@@ -85,13 +57,19 @@ def ship_as_planned(obj: Character, folder: Path) -> Work[Shipment]:
     return ship(obj, plan, folder, stem)
 
 
+def verify_as_planned(obj: Character, folder: Path) -> Work[list[Verdict]]:
+    """Against the character as it is now."""
+    shipment = yield from portion(prepare(obj, *as_planned(obj)), 0.0, 0.5)
+    return (yield from portion(verifying.verify(obj, shipment, folder), 0.5, 1.0))
+
+
 def ship(obj: Character, plan: ExportPlan, folder: Path, stem: str) -> Work[Shipment]:
     shipment = yield from portion(prepare(obj, plan, stem), 0.0, 0.9)
     conventions, suffix = CONVENTIONS[plan.engine], plan.suffix
     game = shipment.game.converted(conventions.change(suffix))
     unit = conventions.meters_per_unit if suffix == ".fbx" else 1.0
     is_reduced = plan.tolerance > 0 and suffix in (".glb", ".gltf")
-    if plan.tolerance > 0 and not is_reduced:
+    if plan.tolerance > 0 and suffix == ".bvh":
         shipment.warnings.append(
             f"Blender writes a key on every frame of a {suffix} file, so none is dropped."
         )
@@ -107,11 +85,23 @@ def ship(obj: Character, plan: ExportPlan, folder: Path, stem: str) -> Work[Ship
                     for shot, own in shipment.files.items()
                     if own == file
                 }
-                notes = export.export_clips(
-                    clips, draft.with_name(file), conventions.options, keeps_keys=is_reduced
-                )
+                notes = _write(shipment, clips, draft.with_name(file), keeps_keys=is_reduced)
                 shipment.warnings.extend(note for note in notes if note not in shipment.warnings)
     return shipment
+
+
+def _write(shipment: Shipment, clips: export.Reel, path: Path, *, keeps_keys: bool) -> list[str]:
+    """FBX's exporter drops keys by its own measure, so each try is read back."""
+    plan, options = shipment.plan, CONVENTIONS[shipment.plan.engine].options
+    for factor in _SIMPLIFYING if plan.tolerance > 0 and plan.suffix == ".fbx" else ():
+        simplified = {**options, "bake_anim_simplify_factor": min(factor * plan.tolerance, 100.0)}
+        notes = export.export_clips(clips, path, simplified)
+        if all(
+            own.is_sound and own.error <= plan.tolerance
+            for own in verifying.of_file(shipment, path)
+        ):
+            return notes
+    return export.export_clips(clips, path, options, keeps_keys=keeps_keys)
 
 
 def _take(

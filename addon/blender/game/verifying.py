@@ -12,15 +12,14 @@ from ...motion.flaws import Flaw, Motion
 from ...motion.game_skeleton import Travel
 from ...motion.rigs import inheritance
 from ...motion.skeleton import NONE, Skeleton
-from ...work import Work, portion
+from ...work import Work
 from ..characters import Character
 from ..files import guests, opening
 from ..files.guests import Guest
 from ..sampling import describe, placement, sampler
 from ..sampling.channels import Channels
-from . import shipping
 from .reel import Shot
-from .shipping import Shipment
+from .shipment import Shipment
 
 _EXACT = 0.1  # centimetres; more for a giant, since files hold single precision
 _LEG = 0.88  # metres
@@ -50,21 +49,19 @@ class Verdict:
 latest: dict[int, list[Verdict]] = {}  # for the panel, by each character's `session_uid`
 
 
-def verify_as_planned(obj: Character, folder: Path) -> Work[list[Verdict]]:
-    """Against the character as it is now."""
-    shipment = yield from portion(shipping.prepare(obj, *shipping.as_planned(obj)), 0.0, 0.5)
-    return (yield from portion(verify(obj, shipment, folder), 0.5, 1.0))
-
-
 def verify(obj: Character, shipment: Shipment, folder: Path) -> Work[list[Verdict]]:
     names, found = list(dict.fromkeys(shipment.files.values())), list[Verdict]()
     for number, file in enumerate(names):
-        shots = [shot for shot, own in shipment.files.items() if own == file]
-        with guests.borrowed(folder / file) as guest:
-            found += [_verdict(shipment, shot, guest, len(shots)) for shot in shots]
+        found += of_file(shipment, folder / file)
         yield (number + 1) / len(names)
     latest[obj.session_uid] = found
     return found
+
+
+def of_file(shipment: Shipment, path: Path) -> list[Verdict]:
+    shots = [shot for shot, own in shipment.files.items() if own == path.name]
+    with guests.borrowed(path) as guest:
+        return [_verdict(shipment, shot, guest, len(shots)) for shot in shots]
 
 
 def _verdict(shipment: Shipment, shot: Shot, guest: Guest, count: int) -> Verdict:
