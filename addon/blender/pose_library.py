@@ -25,6 +25,7 @@ from ..work import finish
 from . import characters, markup, poses, solve, takes
 from .action_writer import rotation_property
 from .characters import Character
+from .files import guests
 from .solve import Problem, Request, Solver
 
 
@@ -49,12 +50,8 @@ def save(obj: Character, name: str) -> Action:
 @contextmanager
 def from_library(path: Path, name: str) -> Iterator[Action]:
     """An asset of another file, for a while."""
-    try:
-        library: Any = bpy.data.libraries.load(str(path))
-        with library as (present, wanted):
-            wanted.actions = [name] * (name in present.actions)
-    except OSError as error:
-        raise LissomError(f"'{path}' is not a .blend file that can be read.") from error
+    with guests.library(path) as (present, wanted):
+        wanted.actions = [name] * (name in present.actions)
     if not wanted.actions:
         raise LissomError(f"'{path}' has no pose '{name}'.")
     action: Any = wanted.actions[0]

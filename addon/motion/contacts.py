@@ -27,7 +27,7 @@ from .skeleton import NONE
 
 # Lengths are in leg lengths, and times in seconds.
 _FLOOR_SECONDS = 2
-_LOW = 0.035
+LOW = 0.035
 _STILL = 0.7  # per second
 _LEAPING = 1.3  # per second: a root that rises or falls this fast is not following the ground
 _SHORTEST_GAP = 0.07
@@ -65,7 +65,7 @@ def analyze(body: Body, times: Floats, pose: Pose, placement: Floats) -> Footwor
     up = unit(matrices.apply_to_vectors(placement, body.up))[:, None]
     height = dot(balls - base[:, None], up)
     lift = height - _floor(times, height, size)
-    low = (lift < _LOW * size) & ~_leaps(times, dot(rate(base, times), up[:, 0]) / size)[:, None]
+    low = (lift < LOW * size) & ~_leaps(times, dot(rate(base, times), up[:, 0]) / size)[:, None]
 
     velocity = _slower_side(flatten(np.diff(balls, axis=0), up[1:]), times)
     ground = _treadmill(velocity[low], flatten(rate(base, times), up[:, 0]), size)
@@ -117,7 +117,7 @@ def find_feet(
 
 def uneven_treadmill(work: Footwork) -> Floats:
     """The mean velocity of low feet that go one way, as in a cycle that was keyed by eye."""
-    velocities = flatten(rate(work.balls, work.times), work.up)[work.lift < _LOW * work.size]
+    velocities = flatten(rate(work.balls, work.times), work.up)[work.lift < LOW * work.size]
     if not len(velocities):
         return np.zeros(3)
     mean = velocities.mean(axis=0)
@@ -132,7 +132,7 @@ def landings(work: Footwork, least_air_time: float) -> list[tuple[float, float]]
         if last + 1 == len(grounded):
             continue
         air_time = float(work.times[last + 1] - work.times[max(first - 1, 0)])
-        cleared = work.lift[first : last + 1].min(axis=1).max() > _LOW * work.size
+        cleared = work.lift[first : last + 1].min(axis=1).max() > LOW * work.size
         rose = np.ptp(dot(work.balls, work.up)[first : last + 2], axis=0).min() > 0.2 * work.size
         if air_time >= least_air_time and (cleared or rose):
             found.append((float(work.times[last + 1]), air_time))
@@ -159,7 +159,7 @@ def _floor(times: Floats, height: Floats, size: float) -> Floats:
     ticks = np.arange(times[0], times[-1] + 1e-9, 1 / RATE)
     steady = highest_near(resample(height, times, ticks), 2)  # without one-frame glitches
     # A foot that does not come down for a long time is not planted at its own lowest point.
-    highest = steady.min(initial=np.inf) + 3 * _LOW * size
+    highest = steady.min(initial=np.inf) + 3 * LOW * size
     nearby = np.minimum(-highest_near(-steady, _FLOOR_SECONDS * RATE), highest)
     return resample(_windows(nearby, RATE // 4).mean(axis=-1), ticks, times)
 

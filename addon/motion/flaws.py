@@ -10,9 +10,9 @@ from . import contacts, matrices
 from .arrays import Floats, dot, flatten, length, runs
 from .body import Body
 from .contacts import Footwork
+from .gait.space import HUMAN_LEG
 from .pose import Pose
 
-_LEG = 88.0  # centimetres from hip to ankle, on a character of 1.8 m
 _CONTACT = 0.5  # centimetres above the ground
 _ABRUPT = 3.0  # times the steps around it
 _SETTLED = 0.9  # of the whole turn, or of the top speed
@@ -127,7 +127,7 @@ class Motion:
 
     @property
     def _cm(self) -> float:
-        return _LEG / self.body.size
+        return 100 * HUMAN_LEG / self.body.size
 
     def _name(self, column: int) -> str:
         return self.body.skeleton.names[self._joints[column]]

@@ -105,7 +105,7 @@ FAULTS = {
     names: ("'Hero Run' is not named in snake_case", False),
     slide: ("slides", False),
     penetration: ("under the floor", False),
-    seam: ("'head' ends the loop 5.2 cm", False),
+    seam: ("'head' ends the loop 5.0 cm", False),
     pop: ("at frame 20", False),
     metrics: ("turned after 1", False),
 }

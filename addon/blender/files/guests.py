@@ -59,6 +59,17 @@ def invite(path: Path, scene: Any) -> tuple[Character, float]:
 
 
 @contextmanager
+def library(path: Path, called: Path | None = None) -> Iterator[tuple[Any, Any]]:
+    """What a .blend holds, and the lists of what to append from it."""
+    try:
+        loading: Any = bpy.data.libraries.load(str(path))
+        with silenced(), loading as (present, wanted):
+            yield present, wanted
+    except OSError as error:
+        raise LissomError(f"'{called or path}' is not a .blend file that can be read.") from error
+
+
+@contextmanager
 def _arrivals() -> Iterator[Any]:
     """Yields a function that tells which data-blocks are new. An error removes them."""
     before = set(bpy.data.user_map())
@@ -96,12 +107,8 @@ def _append(path: Path) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         is_open = bool(bpy.data.filepath) and Path(bpy.data.filepath) == path.resolve()
         readable = shutil.copy(path, folder) if is_open else path.resolve()
-        try:
-            library: Any = bpy.data.libraries.load(str(readable))
-            with silenced(), library as (present, wanted):
-                wanted.scenes, wanted.actions = list(present.scenes), list(present.actions)
-        except OSError as error:
-            raise LissomError(f"'{path}' is not a .blend file that can be read.") from error
+        with library(Path(readable), path) as (present, wanted):
+            wanted.scenes, wanted.actions = list(present.scenes), list(present.actions)
     scenes = [s for s in wanted.scenes if any(obj.type == "ARMATURE" for obj in s.objects)]
     if not scenes:
         raise LissomError(f"'{path}' has no armature.")

@@ -9,6 +9,7 @@ import numpy as np
 from ...motion import matrices
 from ...motion.arrays import Floats, length
 from ...motion.flaws import Flaw, Motion
+from ...motion.gait.space import HUMAN_LEG
 from ...motion.game_skeleton import Travel
 from ...motion.rigs import inheritance
 from ...motion.skeleton import NONE, Skeleton
@@ -22,7 +23,6 @@ from .reel import Shot
 from .shipment import Shipment
 
 _EXACT = 0.1  # centimetres; more for a giant, since files hold single precision
-_LEG = 0.88  # metres
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _verdict(shipment: Shipment, shot: Shot, guest: Guest, count: int) -> Verdic
         frame=int(shot.frames[row]),
         slide=(motion.slide() if shot.body.legs else Flaw()).size,
         seam=motion.seam().size if shot.loops else None,
-        is_sound=bool(errors.max() <= _EXACT * max(1.0, leg / _LEG) + shipment.plan.tolerance),
+        is_sound=bool(errors.max() <= _EXACT * max(1.0, leg / HUMAN_LEG) + shipment.plan.tolerance),
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, length, rate, runs
-from ..contacts import Footwork
+from ..contacts import LOW, Footwork
 
 # Lengths are in leg lengths.
 _TOUCHING = 0.009  # above its usual height, a ball is planted even while it drags
@@ -17,7 +17,6 @@ _SKID = 0.4  # a foot that drags further is meant to, even if it keeps touching
 _FIRST_SPEED = 0.5  # per second
 _UNEVENNESS = 0.15  # a stance nearer to the floor than this is on it
 _FLUTTER = 0.025
-_LOW = 0.035
 _SHORTEST = 0.02  # seconds
 _SHORTEST_STEP = 0.12
 _STANDING = 0.4
@@ -57,7 +56,7 @@ def find(work: Footwork, balls: Floats, treadmill: Floats) -> Steps:
 def _on_treadmill(work: Footwork, balls: Floats, treadmill: Floats) -> Flags:
     """A foot that only pauses has left the ground, which goes on. One that stays is standing."""
     rides = rate(balls, work.times) @ treadmill > 0.3 * (treadmill @ treadmill)
-    planted = rides & (work.planted if work.ground_velocity.any() else work.lift < _LOW * work.size)
+    planted = rides & (work.planted if work.ground_velocity.any() else work.lift < LOW * work.size)
     for leg in range(planted.shape[1]):
         for first, last in runs(work.planted[:, leg] & ~rides[:, leg]):
             planted[first : last + 1, leg] = work.times[last] - work.times[first] > _STANDING
