@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         apply,
         bake,
         bake_action,
+        bake_camera,
         bake_directions,
         bake_living_expressions,
         capture_expression,
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
         generate_six,
         lipsync,
         load_expressions,
+        make_playable,
+        record_take,
         refresh,
         remove_all,
         retarget,
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
         set_up_character,
         set_up_face,
         verify_export,
+        walk_transitions,
     )
     from .addon.errors import LissomError
 
@@ -57,6 +61,7 @@ __all__ = [
     "apply",
     "bake",
     "bake_action",
+    "bake_camera",
     "bake_directions",
     "bake_living_expressions",
     "capture_expression",
@@ -68,6 +73,8 @@ __all__ = [
     "generate_six",
     "lipsync",
     "load_expressions",
+    "make_playable",
+    "record_take",
     "refresh",
     "register",
     "remove_all",
@@ -78,6 +85,7 @@ __all__ = [
     "set_up_face",
     "unregister",
     "verify_export",
+    "walk_transitions",
 ]
 
 

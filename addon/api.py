@@ -27,6 +27,7 @@ from .blender import (
     stack,
     strafe_sets,
     takes,
+    tours,
     triggers,
     versions,
     vrm_springs,
@@ -38,6 +39,7 @@ from .blender.face import stored as stored_face
 from .blender.files import export
 from .blender.game import shipping
 from .blender.game.verifying import Verdict
+from .blender.playing import filming, playable, running
 from .errors import LissomError, listed
 from .formats import expression_sets
 from .formats.lipsync import SWITCH_RATE
@@ -172,7 +174,7 @@ def generate_six(character: Object, layer: Any, sources: Sequence[Action] = ()) 
     `sources` are cycles for the selected set, the forward one first. With none, they are found.
     """
     _ready(character)
-    work = strafe_sets.generate(character, _strafe(layer), sources, fills_empty_sets=True)
+    work = strafe_sets.generate(character, _settings(layer, "strafe"), sources, fills_empty_sets=True)
     with live.quietly(character):
         actions = finish(work)[0]
     live.mark_edited(character)
@@ -189,7 +191,7 @@ def bake_directions(
 ) -> list[Action]:
     """Write a Strafe layer's loop at each of some angles, in degrees, and return the actions."""
     _ready(character)
-    _strafe(layer)
+    _settings(layer, "strafe")
     with live.quietly(character):
         return finish(directions.bake(character, layer.id, angles, speed, root_motion=root_motion))
 
@@ -202,8 +204,7 @@ def retarget_all(
     Returns the actions and any warnings, which name the files that were passed over.
     """
     _ready(character)
-    if layer.kind != "retarget":
-        raise LissomError(f"'{layer.name}' is not a Retarget layer.")
+    _settings(layer, "retarget")
     with live.quietly(character):
         return finish(retargeting.bake_all(character, layer, Path(folder) if folder else None))
 
@@ -269,6 +270,37 @@ def bake_living_expressions(
     _ready(character)
     with live.quietly(character):
         return finish(loops.bake_all(character, seconds))
+
+
+def make_playable(character: Object) -> list[str]:
+    """Give a biped the layers and parameters that Play drives, and return any warnings."""
+    engine.start()
+    return playable.make(character)
+
+
+def walk_transitions(character: Object, layer: Any) -> list[str]:
+    """Play each transition of a States layer, and return a sentence for each problem."""
+    _ready(character)
+    _settings(layer, "states")
+    with live.quietly(character):
+        return [remark.sentence for remark in finish(tours.walk(character, layer)).remarks]
+
+
+def record_take(character: Object, inputs: Iterable[Sequence[Any]]) -> Action:
+    """Play from scripted input, and return the take, which becomes the active action.
+
+    Each entry is `(seconds, controls)`, such as `(1.5, "forward sprint")`. Two more numbers turn
+    the view right and up, in degrees a second.
+    """
+    _ready(character)
+    return running.record(character, inputs)
+
+
+def bake_camera(character: Object) -> Object:
+    """Key the follow camera over the scene's range, make it the scene's camera, and return it."""
+    _ready(character)
+    with live.quietly(character):
+        return finish(filming.bake(character))
 
 
 def add_trigger(character: Object, name: str, frame: float, strength: float = 1.0) -> Any:
@@ -345,7 +377,7 @@ def _ready(character: Object) -> None:
     markup.ensure(character)
 
 
-def _strafe(layer: Any) -> Any:
-    if layer.kind != "strafe":
-        raise LissomError(f"'{layer.name}' is not a Strafe layer.")
-    return layer.strafe
+def _settings(layer: Any, kind: str) -> Any:
+    if layer.kind != kind:
+        raise LissomError(f"'{layer.name}' is not a {KINDS[kind].label} layer.")
+    return layer.settings

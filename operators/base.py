@@ -11,6 +11,7 @@ from bpy.types import Context, Event, Operator
 from ..addon.blender import characters, handlers, live, stack
 from ..addon.blender.characters import Character
 from ..addon.blender.face import stored
+from ..addon.blender.playing import running
 from ..addon.errors import LissomError
 from ..addon.work import Work, finish
 
@@ -115,6 +116,7 @@ class LongOperator(CharacterOperator):
         live.mark_edited(obj)
 
     def start(self, context: Any) -> Any:
+        running.stop(keep=True)
         if bpy.app.background or context.window is None:
             return ArmatureOperator.execute(self, context)
         self._job = self.work(bpy.context, characters.armature_in(context))

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..addon.blender import pose_sets, scenery, stack
+from ..addon.blender import inheritance, pose_sets, stack
 from ..addon.blender.characters import Character
 from ..addon.motion.gait.key_poses import KeyPose
 from . import widgets
@@ -54,7 +54,7 @@ def _sets(layout: UILayout, obj: Character, own: Any) -> None:
 def _poses(layout: UILayout, obj: Character, own: Any) -> None:
     layout.template_list("LISSOM_UL_key_poses", "", own, "slots", own, "slots_index", rows=8)
     if slot := stack.item_at(own.slots, own.slots_index):
-        inherited = scenery.key_poses(obj).actions.get(KeyPose[slot.role], "Built In")
+        inherited = inheritance.repertory(obj).actions.get(KeyPose[slot.role], "Built In")
         layout.prop(slot, "action", placeholder=inherited)
 
 

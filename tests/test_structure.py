@@ -19,10 +19,11 @@ MAY_IMPORT = {
     "addon.motion": BASE,
     "addon.formats": BASE | {"addon.motion"},
     "addon.layers": BASE | {"addon.motion"},
+    "addon.play": BASE | {"addon.motion", "addon.layers"},
     "addon.batch": BASE | {"addon.formats"},
     "addon.blender": BASE
     | BLENDER
-    | {"addon.motion", "addon.formats", "addon.layers", "addon.batch"},
+    | {"addon.motion", "addon.formats", "addon.layers", "addon.play", "addon.batch"},
     "operators": BLENDER | {"addon"},
     "panels": BLENDER | {"addon"},
 }

@@ -56,6 +56,10 @@ def is_baked(action: Any) -> bool:
     return action is not None and versions.has_lissom_data(action) and action.lissom.is_baked
 
 
+def is_played(action: Any) -> bool:
+    return action is not None and versions.has_lissom_data(action) and action.lissom.is_played
+
+
 def shows_layers(obj: Any) -> bool:
     return is_character(obj) and obj.lissom.live and len(obj.lissom.layers) > 0
 

@@ -30,7 +30,8 @@ class Frame:
 
 
 def readout(obj: Character, layer: Any) -> Readout | None:
-    return live.status(obj).readouts.get(layer.id) if layer else None
+    found = live.status(obj).readouts.get(layer.id) if layer else None
+    return found if isinstance(found, Readout) else None
 
 
 def active(context: Any) -> Chart | None:

@@ -60,8 +60,12 @@ def discard() -> None:
 def _subjects(context: Any) -> list[tuple[Any, About]]:
     obj = characters.armature_in(context)
     usable = obj and characters.is_character(obj) and not characters.obstacle(obj)
-    layer = stack.active(obj) if usable else None
-    return list(_drawn_in(layer.settings)) if layer and layer.kind else []
+    if not usable:
+        return []
+    layer = stack.active(obj)
+    groups = [layer.settings] if layer and layer.kind else []
+    groups += [obj.lissom.play.flight] if "flying" in obj.lissom.parameters else []
+    return [subject for group in groups for subject in _drawn_in(group)]
 
 
 def _drawn_in(group: Any) -> Iterator[tuple[Any, About]]:

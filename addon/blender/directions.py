@@ -19,7 +19,7 @@ from ..motion import cycles, matrices, posing, travel
 from ..motion.pose import Pose
 from ..motion.signal import Signal
 from ..work import Work, finish, portion
-from . import poses, solve
+from . import inheritance, poses, solve
 from .characters import Character
 from .inputs import Input
 
@@ -54,7 +54,7 @@ def bake(
 
 
 def _layers(obj: Character, layer_id: str, mode: Mode) -> list[Layer]:
-    layers = [layer.read() for layer in obj.lissom.layers if layer.kind]
+    layers = inheritance.cast(obj, [layer.read() for layer in obj.lissom.layers if layer.kind])
     own, *above = layers[[layer.id for layer in layers].index(layer_id) :]
     assert isinstance(own.settings, Strafe)
     steady = replace(own.settings, travel=Travel(mode, speed=_SPEED), direction=_DIRECTION, aim="")

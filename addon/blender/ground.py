@@ -1,6 +1,8 @@
-"""The meshes of a collection, as ground for feet."""
+"""The meshes of a collection, as ground for feet and as obstacles in Play."""
 
 import math
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,28 +24,27 @@ class MeshGround:
     def __init__(self, vertices: Floats, triangles: Any) -> None:
         self.digest = fingerprint.digest(vertices.tobytes(), triangles.tobytes())
         self._shape = vertices, triangles
-        self._tree: Any = None
+        self.lowest = float(vertices[:, 2].min())
 
     def cast(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
-        vertices, triangles = self._shape
-        self._tree = self._tree or BVHTree.FromPolygons(
-            vertices.tolist(), triangles.tolist(), all_triangles=True
-        )
         asked = np.hstack([origins, directions]).round(6)  # most are repeats, but for rounding
         _, firsts, which = np.unique(asked @ _UNRELATED, return_index=True, return_inverse=True)
-        rays = asked[firsts]
-        hits = np.array([self._first_floor(self._tree, ray[:3], ray[3:]) for ray in rays.tolist()])
+        found = (self.cast_one(ray[:3], ray[3:]) for ray in asked[firsts].tolist())
+        hits = np.array([(distance, *normal) for distance, normal in found])
         hits = hits.reshape(-1, 4)[which.ravel()]
         return hits[:, 0], hits[:, 1:]
 
-    @staticmethod
-    def _first_floor(
-        tree: BVHTree, origin: list[float], direction: list[float]
-    ) -> tuple[float, ...]:
-        _, normal, _, distance = tree.ray_cast(origin, direction)
-        return (
-            (math.inf, 0.0, 0.0, 1.0) if normal is None or distance is None else (distance, *normal)
-        )
+    def cast_one(self, origin: Any, direction: Any) -> tuple[float, Sequence[float]]:
+        _, normal, _, distance = self._tree.ray_cast(origin, direction)
+        return (math.inf, (0.0, 0.0, 1.0)) if normal is None else (distance, normal[:])
+
+    def nearest(self, point: Floats, within: float) -> Sequence[float] | None:
+        return self._tree.find_nearest(point, within)[0]
+
+    @cached_property
+    def _tree(self) -> Any:
+        vertices, triangles = self._shape
+        return BVHTree.FromPolygons(vertices.tolist(), triangles.tolist(), all_triangles=True)
 
 
 def of_collection(collection: Collection, scene: Scene, walker: Character) -> MeshGround | str:

@@ -20,6 +20,7 @@ from . import (
     versions,
 )
 from .face import sounds
+from .playing import running
 from .properties import edits
 from .shape_keys import drivers
 
@@ -70,6 +71,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    running.stop(keep=False)
     for event, handler in _HANDLERS:
         event.remove(handler)
     edits.listeners.remove(_on_edit)
@@ -133,6 +135,7 @@ def _on_depsgraph_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 @handlers.persistent
 def _before_undo(*_: Any) -> None:
+    running.stop(keep=False)
     _previews_let_go.clear()
     for obj in characters.among(bpy.data.objects):
         if (uid := preview.let_go(obj)) is not None:
@@ -153,6 +156,7 @@ def _after_undo(*_: Any) -> None:
 
 @handlers.persistent
 def _on_load(*_: Any) -> None:
+    running.stop(keep=False)
     live.forget()
     spotter.forget()
     for obj in characters.among(bpy.data.objects):
@@ -163,6 +167,7 @@ def _on_load(*_: Any) -> None:
 @handlers.persistent
 def _before_save(*_: Any) -> None:
     if not live.is_busy():
+        running.stop(keep=True)
         sync_views()
         live.refresh()
 

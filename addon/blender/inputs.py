@@ -12,9 +12,10 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
-from ..layers.kind import ACTIVE_ACTION, Context, Need
+from ..layers.kind import ACTIVE_ACTION, PLAY_WORLD, Context, Need
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
+from ..layers.sets import Repertory
 from ..motion import clip as clips
 from ..motion import matrices, rotations, travel
 from ..motion.anatomy import anatomical
@@ -50,6 +51,7 @@ class Input:
     sample: Sample
     binding: Binding
     fps: float
+    is_played: bool = False  # see `Context.is_played`
 
     @cached_property
     def still(self) -> Pose:
@@ -58,6 +60,9 @@ class Input:
     @cached_property
     def block(self) -> Block:
         times, placement = self.sample.frames / self.fps, self.sample.placement
+        if self.is_played:
+            given = self.body, times, self.binding.pose, placement
+            return Block.opening(*given).led(*given)
         if self.binding.is_still and (placement == placement[0]).all():
             return Block.held(self.body, times, self.binding.pose, placement)
         return Block.of(self.body, times, self.binding.pose, placement)
@@ -110,6 +115,7 @@ class Inputs:
         action: Action | None,
         *,
         alone: bool = False,
+        is_played: bool = False,
     ) -> Work[Input]:
         """`action` plays in place of the active one; if `alone`, without the NLA too."""
         assert self._rig is not None
@@ -122,18 +128,18 @@ class Inputs:
             last,
             sampler.indirect_paths(obj),
             alone,
+            is_played,
         )
         if self._main is None or self._main.key != key:
             base = sampler.unkeyed_pose(obj) if alone else None
-            self._main = _Kept(key, Sampler(self._rig, first, last, base=base))
+            self._main = _Kept(key, Sampler(self._rig, first, last, base=base, on_frames=is_played))
         kept = self._main
         sample = yield from kept.sampler.take(obj, scene, action)
         found, fps = obj.lissom.markup.read(), characters.fps_of(scene)
         if kept.made_for != (found, fps):
             skeleton = anatomical(joints.plain_skeleton(self._rig), found)
-            kept.product = Input(
-                found, Body(skeleton, found), sample, Binding(self._rig, skeleton, sample.rig), fps
-            )
+            binding = Binding(self._rig, skeleton, sample.rig)
+            kept.product = Input(found, Body(skeleton, found), sample, binding, fps, is_played)
             kept.made_for = (found, fps)
         return kept.product
 
@@ -150,10 +156,8 @@ class Inputs:
         found: dict[str, Clip | str] = {}
         used: set[int] = set()
         around = yield from self._scenery.gather(obj, scene, given.sample.frames, layers)
-        roles = [role for layer in layers for role in layer.settings.key_poses()]
-        names = [name for layer in layers for name in layer.settings.actions()]
-        names += [around.poses.actions[role] for role in roles if role in around.poses.actions]
-        for number, name in enumerate(dict.fromkeys(names)):
+        names = clip_names(layers, around.poses)
+        for number, name in enumerate(names):
             is_active = name == ACTIVE_ACTION
             action = active if is_active else transfer.find_block(Refers.ACTION, name)
             if is_active and action is None:
@@ -169,11 +173,13 @@ class Inputs:
                     found[name] = str(error)
         self._clips = {uid: kept for uid, kept in self._clips.items() if uid in used}
         grounds = {
-            name: self._ground(obj, scene, collection)
+            name: self.ground(obj, scene, collection)
             for layer in layers
             for name in references(layer.settings, Refers.COLLECTION)
             if (collection := transfer.find_block(Refers.COLLECTION, name))
         }
+        if (world := obj.lissom.play.world) and _need(layers, Need.PLAY_WORLD):
+            grounds[PLAY_WORLD] = self.ground(obj, scene, world)
         return Context(
             given.body,
             given.binding.joint_for,
@@ -187,14 +193,14 @@ class Inputs:
         )
 
     def _acting(self, obj: Character, given: Input, layers: Sequence[Layer]) -> Acting | str:
-        is_needed = any(Need.FACE in layer.settings.needs() for layer in layers)
+        is_needed = _need(layers, Need.FACE)
         found = self._faces.main(obj, given.binding, given.sample) if is_needed else ""
         self.face = None if isinstance(found, str) else found
         return (
             found if isinstance(found, str) else self._faces.acting(obj, found, layers, given.fps)
         )
 
-    def _ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:
+    def ground(self, obj: Character, scene: Scene, collection: Any) -> MeshGround | str:
         name = collection.name_full
         if name not in self._grounds:
             new, old = ground.of_collection(collection, scene, obj), self._stale_grounds.get(name)
@@ -236,6 +242,13 @@ class Inputs:
         return kept.product
 
 
+def clip_names(layers: Sequence[Layer], repertory: Repertory) -> list[str]:
+    roles = [role for layer in layers for role in layer.settings.key_poses()]
+    names = [name for layer in layers for name in layer.settings.actions()]
+    names += [repertory.actions[role] for role in roles if role in repertory.actions]
+    return list(dict.fromkeys(names))
+
+
 def frame_range(action: Any) -> tuple[int, int]:
     """Whole frames that cover the action."""
     start, end = exact_range(action)
@@ -252,6 +265,10 @@ def exact_range(action: Any) -> tuple[float, float]:
 def require_keyed(reader: ActionReader, rig: Rig, who: str) -> None:
     if reader.action and not _by_bone(reader, rig):
         raise LissomError(f"The action '{reader.action.name}' animates no bone of {who}.")
+
+
+def _need(layers: Sequence[Layer], need: Need) -> bool:
+    return any(need in layer.settings.needs() for layer in layers)
 
 
 def _by_bone(reader: ActionReader, rig: Rig) -> dict[str, list[Keys]]:

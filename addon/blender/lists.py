@@ -4,20 +4,22 @@ import re
 from typing import Any
 
 from ..errors import LissomError
-from ..layers.schema import MOST_ITEMS
+from ..layers.schema import MOST_ITEMS, settings_of
 from . import stack, versions
 from .characters import Character
 from .properties import edits, naming, transfer
 
 _EDITABLE = re.compile(
-    r"lissom\.(capsules|(markup|rules|export(\.clips\[\d+\])?|layers\[\d+\](\.\w+)+?)\.\w+)"
+    r"lissom\.(capsules|(markup|rules|export|poses|play|layers\[\d+\])(\.\w+(\[\d+\])?)*\.\w+)"
 )
 
 
 def add(obj: Character, path: str, *, copy_active: bool) -> None:
     owner, name, items = _find(obj, path)
-    if len(items) >= MOST_ITEMS:
-        raise LissomError(f"The list holds at most {MOST_ITEMS} entries.")
+    declared = settings_of(owner.settings_class) if hasattr(owner, "settings_class") else ()
+    most = next((entry.about.most for entry in declared if entry.name == name), MOST_ITEMS)
+    if len(items) >= most:
+        raise LissomError(f"The list holds at most {most} entries.")
     active = stack.item_at(items, getattr(owner, f"{name}_index"))
     model = (
         transfer.read(active)

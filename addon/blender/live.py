@@ -36,6 +36,7 @@ class Status:
     wheel: Wheel | None = None
     readouts: Mapping[str, Any] = field(default_factory=dict)  # by layer id
     span: tuple[float, float] | None = None  # seconds; of the clips that have their own length
+    played: float | None = None  # seconds; the moment that Play shows
 
 
 @dataclass(eq=False)
@@ -48,10 +49,15 @@ class _Upkeep:
     progress: float = 0.0
     solve_seconds: float = 0.0
     dragged_at: float | None = None  # the frame at which the preview shows sliders off their keys
+    is_held: bool = False  # Play has the preview
+
+    @property
+    def is_due(self) -> bool:
+        return self.look_at is not None and self.look_at <= time.monotonic()
 
     @property
     def is_pending(self) -> bool:
-        return self.is_edited or self.look_at is not None or self.job is not None
+        return self.is_held or self.is_edited or self.look_at is not None or self.job is not None
 
     def drop_job(self) -> None:
         """Its references to Blender data may be dead. Samples resume from their caches."""
@@ -109,6 +115,27 @@ def drop_drags() -> None:
         upkeep.is_edited |= upkeep.dragged_at is not None
 
 
+def hold(obj: Character, shown: Status) -> None:
+    """Leave the preview to Play, until `release`."""
+    upkeep = _of(obj)
+    upkeep.drop_job()
+    upkeep.is_held, upkeep.status = True, shown
+
+
+def release(uid: int) -> None:
+    """By `session_uid`, since the character may be gone."""
+    if upkeep := _upkeep.get(uid):
+        upkeep.is_held, upkeep.look_at = False, 0.0
+
+
+def take_edits(obj: Character) -> tuple[bool, bool]:
+    """For Play: whether a setting has changed since it last asked, and whether more may have."""
+    upkeep = _of(obj)
+    found = upkeep.is_edited, upkeep.is_due
+    upkeep.is_edited, upkeep.look_at = False, None if found[1] else upkeep.look_at
+    return found
+
+
 def forget(obj: Character | None = None) -> None:
     for uid in [obj.session_uid] if obj else list(_upkeep):
         if upkeep := _upkeep.pop(uid, None):
@@ -122,7 +149,7 @@ def advance(seconds: float) -> bool:
     for obj, upkeep in _cast():
         frame = characters.scene_of(obj).frame_current_final
         upkeep.is_edited |= upkeep.dragged_at not in (None, frame)
-        is_due = upkeep.look_at is not None and upkeep.look_at <= time.monotonic()
+        is_due = upkeep.is_due
         if upkeep.job is None and (is_due or upkeep.is_edited):
             is_still = not (_is_playing() or bpy.app.is_job_running("RENDER"))
             upkeep.job = _update(obj, upkeep, look=is_due, dragged_at=frame if is_still else None)
@@ -184,7 +211,7 @@ def _cast() -> list[tuple[Character, _Upkeep]]:
     for uid in _upkeep.keys() - {obj.session_uid for obj in cast}:
         _upkeep.pop(uid).drop_job()
         drivers.remove_orphans()
-    found = [(obj, _of(obj)) for obj in cast]
+    found = [(obj, _of(obj)) for obj in cast if not _of(obj).is_held]
     return (
         sorted(found, key=lambda pair: len(_leaders(pair[0])))
         if len(cast) > 1 and is_pending()

@@ -19,6 +19,7 @@ from ..motion.markup import Markup
 from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
+from ..play.settings import PlaySettings
 from . import characters, rna, skin, versions
 from .characters import Character
 from .face import stored as face
@@ -58,6 +59,8 @@ def set_up(obj: Character) -> None:
         follow_renames(obj)
     versions.keep_override(obj)
     stored = obj.lissom
+    if not stored.version:
+        transfer.write(stored.play, PlaySettings())  # curves and lists have no defaults
     stored.version, stored.id = VERSION, stored.id or naming.new_id()
     stored.markup.write(found)
     stored.markup.known_bones = json.dumps(_places(obj))

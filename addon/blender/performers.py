@@ -9,9 +9,8 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
-from ..layers.kind import Casting
-from ..layers.layer import Layer
 from ..layers.schema import Refers
+from ..layers.sets import Casting
 from ..motion.anatomy import anatomical
 from ..motion.body import Body
 from ..motion.markup import Markup
@@ -19,7 +18,7 @@ from ..motion.retarget.puppet import Performance
 from ..motion.rigs import joints
 from ..motion.rigs.binding import Binding
 from ..work import Work, portion
-from . import characters, inputs, markup
+from . import characters, inheritance, inputs, markup
 from .characters import Character
 from .inputs import Input
 from .properties import transfer
@@ -54,9 +53,9 @@ class Performers:
             kept.is_checked = False
 
     def gather(
-        self, obj: Character, scene: Scene, layers: Sequence[Layer]
+        self, obj: Character, scene: Scene, castings: Sequence[Casting]
     ) -> Work[dict[Casting, Performance | str]]:
-        wanted = [own for layer in layers for own in layer.settings.castings() if own.armature]
+        wanted = [casting for casting in castings if casting.armature]
         self._kept = {casting: self._kept.get(casting) or _Kept() for casting in wanted}
         found: dict[Casting, Performance | str] = {}
         for number, (casting, kept) in enumerate(self._kept.items()):
@@ -89,11 +88,12 @@ class Performers:
 
 
 def followed(obj: Any) -> set[Any]:
-    """The armatures that it retargets from, and those that they do."""
+    """The armatures that it retargets or inherits from, and those that they do."""
     found, waiting = set[Any](), [obj]
     while waiting:
         layers = own.lissom.layers if characters.is_character(own := waiting.pop()) else ()
         sources = {layer.retarget.source for layer in layers if layer.kind == "retarget"}
+        sources |= inheritance.lenders(own)
         waiting += sources - found - {None}
         found |= sources - {None}
     return found

@@ -7,10 +7,10 @@ from bpy.types import Action
 
 from ..errors import LissomError
 from ..layers.clip import ClipLayer
-from ..layers.key_poses import PoseSet
 from ..layers.kind import Context
 from ..layers.layer import Layer
 from ..layers.schema import MOST_ITEMS, Refers
+from ..layers.sets import AnimationSet
 from ..layers.stride import Stride
 from ..layers.stride.settings import PACES
 from ..motion.gait import cycle, starting
@@ -18,7 +18,7 @@ from ..motion.gait.key_poses import THIRTEEN, Gait, KeyPose
 from ..motion.gait.space import HUMAN_LEG, PlanSpace
 from ..motion.pose import Pose
 from ..work import finish
-from . import characters, markup, poses, scenery, solve, stack
+from . import characters, inheritance, markup, poses, solve, stack
 from .characters import Character
 from .inputs import Input
 from .properties import edits, naming, transfer
@@ -44,7 +44,7 @@ def add(obj: Character, name: str) -> Any:
     stored, parent = obj.lissom.poses, getattr(active(obj), "name", "")
     if len(stored.sets) >= MOST_ITEMS:
         raise LissomError(f"A character can have at most {MOST_ITEMS} sets of poses.")
-    transfer.write(stored.sets.add(), PoseSet(name, parent))
+    transfer.write(stored.sets.add(), AnimationSet(name, parent))
     stored.sets_index = len(stored.sets) - 1
     return active(obj)
 
@@ -66,7 +66,7 @@ def remove(obj: Character) -> None:
 
 def lacking(obj: Character) -> list[KeyPose]:
     """Those of the thirteen that are still the built-in ones."""
-    present = scenery.key_poses(obj).actions if characters.is_character(obj) else {}
+    present = inheritance.repertory(obj).actions if characters.is_character(obj) else {}
     return [role for role in THIRTEEN if role not in present]
 
 
@@ -82,8 +82,9 @@ def make_own(obj: Character, role: KeyPose) -> Action:
     action = slot(obj, role).action
     if action and poses.is_editable(action):
         return action
-    name = scenery.key_poses(obj).actions.get(role, "")
-    is_there = bool(transfer.find_block(Refers.ACTION, name))
+    found = inheritance.repertory(obj)
+    name = found.actions.get(role, "")
+    is_there = name in found.borrowed or bool(transfer.find_block(Refers.ACTION, name))
     given, context = _read(obj, [name] * is_there)
     pose = context.key_pose(role) if is_there else starting.pose(given.body, role)
     return _store(obj, given, {role: pose})[0]

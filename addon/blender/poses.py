@@ -52,11 +52,15 @@ def is_editable(action: Any) -> bool:
 
 def write_clip(obj: Character, given: Input, pose: Pose, name: str) -> Action:
     """One action from frame 1, with a key on each frame for every bone that can be posed."""
-    rig = given.binding.rig
-    bones = sorted(given.binding.controls.free) if rig.has_mechanisms else range(len(rig.bones))
-    action = bake.write(obj, clip_tracks(obj, _channels(given, pose), bones), name)
+    action = bake.write(obj, body_tracks(obj, given, pose), name)
     action.use_fake_user = True
     return action
+
+
+def body_tracks(obj: Character, given: Input, pose: Pose) -> list[Track]:
+    rig = given.binding.rig
+    bones = sorted(given.binding.controls.free) if rig.has_mechanisms else range(len(rig.bones))
+    return clip_tracks(obj, _channels(given, pose), bones)
 
 
 def clip_tracks(obj: Character, posed: Pose, bones: Sequence[int]) -> list[Track]:

@@ -5,7 +5,7 @@ each affected bone adds it with one constraint. For shape keys, see `shape_keys.
 """
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -61,17 +61,40 @@ def show(
     arrays = (frames, *before.channels, *change.channels.channels)
     stamp = _stamp([repr(names).encode(), *(array.tobytes() for array in arrays)])
     if stand_in.get(_KEYS_STAMP) != stamp:  # undo can bring back a preview that is one edit old
-        for name, at_rest in zip(
-            ("location", "rotation_quaternion", "scale"),
-            Pose.identity(len(rig.bones)).channels,
-            strict=True,
-        ):
-            stand_in.pose.bones.foreach_set(name, at_rest.astype(np.float32).ravel())
+        _set_pose(stand_in, Pose.identity(len(rig.bones)))
         tracks = _tracks(names, frames, offsets(before, change.channels))
         action_writer.write(stand_in.animation_data.action, tracks, editable=False)
         stand_in[_KEYS_STAMP] = stamp
         stand_in.update_tag(refresh={"DATA", "TIME"})
     _constrain(obj, stand_in, set(names), keep_spare=is_draft)
+
+
+def unkey(obj: Character, rig: Rig) -> None:
+    """Make ready for `pose`. The next `show` writes its keys again."""
+    stand_in = _stand_in(obj, rig)
+    stand_in[_KEYS_STAMP] = ""
+    action_writer.write(stand_in.animation_data.action, [], editable=False)
+    _constrain(obj, stand_in, set(), keep_spare=True)
+
+
+def pose(obj: Character, rig: Rig, before: Pose, change: Change, new: Iterable[int]) -> None:
+    """Show one sample without keys, for Play. `new` are the bones that it has not moved before."""
+    stand_in, difference = obj.lissom.preview.objects[0], Pose.identity(1, len(rig.bones))
+    difference[:, change.bones] = offsets(before[:, change.bones], change.channels)
+    _set_pose(stand_in, difference[0, _stored_order(stand_in, rig)])
+    stand_in.update_tag(refresh={"DATA"})
+    if names := {rig.skeleton.names[bone] for bone in new}:
+        _constrain(obj, stand_in, names, keep_spare=True)
+
+
+def _stored_order(stand_in: Any, rig: Rig) -> list[int]:
+    return [rig.skeleton.index[name] for name in stand_in.pose.bones.keys()]  # noqa: SIM118
+
+
+def _set_pose(stand_in: Any, channels: Pose) -> None:
+    names = ("location", "rotation_quaternion", "scale")
+    for name, values in zip(names, channels.channels, strict=True):
+        stand_in.pose.bones.foreach_set(name, values.astype(np.float32).ravel())
 
 
 def detach(obj: Character) -> None:

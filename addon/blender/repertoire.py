@@ -10,7 +10,8 @@ from ..layers.kind import Context
 from ..layers.layer import Layer
 from ..layers.schema import Refers
 from ..layers.slots import Slot, footwork_of
-from ..layers.strafe import sources
+from ..layers.stride import Stride
+from ..layers.stride.cycles import Cycles
 from ..motion.blending import casting
 from ..motion.blending.members import Member
 from ..motion.gait.key_poses import Gait
@@ -53,7 +54,7 @@ class Repertoire:
         if found := casting.sources(self.given.body, self.gaits, running=running):
             return found
         gait = Gait.RUN if running else Gait.WALK
-        member = sources.from_key_poses(self.context, self.given.sample.placement, gait)
+        member = Cycles(Stride(), self.context, self.given.sample.placement).of(gait)
         if member.reading is None:
             raise LissomError(f"No {gait.value.lower()} cycle was found to start from; choose one.")
         return [member]
@@ -71,7 +72,7 @@ class Repertoire:
 
 def of(obj: Character, actions: Sequence[Any]) -> Work[Repertoire]:
     names = [action.name_full for action in actions]
-    layers = [Layer(sources.STRIDE), *(Layer(ClipLayer(action=name)) for name in names)]
+    layers = [Layer(Stride()), *(Layer(ClipLayer(action=name)) for name in names)]
     given, context = yield from solve.study(obj, layers)
     if not given.body.legs:
         raise LissomError("The character has no legs; add them under Character if it should.")

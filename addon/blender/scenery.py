@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ..layers.key_poses import KeyPoses
 from ..layers.kind import Need, Surroundings
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
 from ..motion.arrays import Floats
 from ..motion.forces import Effect, Field, Mount, Track
 from ..work import Work
-from . import characters, lines, rna
+from . import characters, inheritance, lines, rna
 from .characters import Character
 from .properties import transfer
 from .sampling import dependencies, fingerprint, placement
@@ -57,7 +56,7 @@ class Scenery:
             tuple(fields),
             tuple(warnings),
             tuple(map(transfer.read, obj.lissom.capsules)) if Need.CAPSULES in needs else (),
-            key_poses(obj),
+            inheritance.repertory(obj),
         )
 
     def _follow(
@@ -83,11 +82,6 @@ class Scenery:
             self._checked = {entry for entry in self._checked if entry[0] != uid}
             self._checked.add((uid, times.tobytes()))
         return self._kept[uid][1:]
-
-
-def key_poses(obj: Character) -> KeyPoses:
-    stored = obj.lissom.poses
-    return transfer.read(stored).resolved(stored.sets_index)
 
 
 def bounds_of(obj: Any) -> tuple[Floats, Floats]:

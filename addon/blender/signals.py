@@ -21,8 +21,9 @@ def over_time(given: Input, reader: ActionReader, path: str, value: float) -> Si
     if (path, 0) not in reader.keys:
         return Signal.constant(value)
     keys, (start, end) = reader.keys[path, 0], frames[[0, -1]]
-    corners, steps = (keys.repeated(marks, start, end) for marks in (keys.frames, keys.steps()))
-    frames = inbetweens.candidates(frames, corners, steps)
+    if (path, 0) in reader.exotic or keys.before or keys.after or not keys.is_linear_between_frames:
+        corners, steps = (keys.repeated(marks, start, end) for marks in (keys.frames, keys.steps()))
+        frames = inbetweens.candidates(frames, corners, steps)
     return Signal(frames / given.fps, reader.values((path, 0), frames))
 
 

@@ -9,21 +9,23 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
-from ..layers.kind import Context, Need
+from ..layers.kind import Context, Lead, Need
 from ..layers.layer import Layer
+from ..layers.retarget import borrowing
 from ..layers.stack import Memo, Stack, audible
 from ..motion import matrices
 from ..motion.arrays import Floats, length
 from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Change
 from ..motion.signal import Signal
+from ..play import pilot
 from ..work import Work, portion
-from . import capsules, characters, markup, own_keys, signals, triggers, versions
+from . import capsules, characters, inheritance, markup, own_keys, signals, triggers, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .characters import Character
 from .face import stored as stored_face
 from .face.inputs import FaceInput
-from .inputs import Input, Inputs
+from .inputs import Input, Inputs, clip_names
 from .performers import Performers
 from .properties import transfer
 from .sampling import sampler
@@ -38,6 +40,7 @@ class Request:
     held: Mapping[str, float] = field(default_factory=dict)  # parameters, at one value
     layers: Sequence[Layer] | None = None  # in place of the character's own
     dragged_at: float | None = None  # the frame at which sliders count as they stand, keyed or not
+    is_played: bool = False  # solve as Play does, whatever the action
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,10 @@ class Solution:
     face: FaceInput | None
 
     @property
+    def is_playable(self) -> bool:
+        return self.input.is_played or self.block.parameters.keys() >= {*pilot.PARAMETERS}
+
+    @property
     def warnings(self) -> list[str]:
         """Those about the character as a whole."""
         of_face = [*self.face.warnings, *self.face.left_alone(self.block.face)] if self.face else []
@@ -58,6 +65,7 @@ class Solution:
     def layer_warnings(self) -> dict[str, list[str]]:
         """By layer id."""
         found, fired = dict(self.stack.warnings), {event.name for event in self.block.events}
+        fired.update(pilot.TRIGGERS if self.is_playable else ())
         for layer in (stage.layer for stage in self.stack.stages):
             fired.update(layer.settings.emits())  # it may have no cause to, which is no fault
             idle = [name for name in layer.settings.triggers() if name not in fired]
@@ -122,6 +130,7 @@ class Solver:
             request.last,
             request.action or request.clip,
             alone=request.clip is not None,
+            is_played=request.is_played or characters.is_played(request.clip or characters.active_action(obj)),
         )
         given = yield from portion(sampling, 0.0, 0.8)
         stored = obj.lissom
@@ -132,11 +141,11 @@ class Solver:
         )
         if any(Need.CAPSULES in layer.settings.needs() for layer in layers) and not stored.capsules:
             capsules.fit(obj)
-        context = yield from portion(
-            self.inputs.context(obj, scene, given, audible(layers), request.clip), 0.8, 0.9
-        )
-        cast = yield from portion(self._performers.gather(obj, scene, audible(layers)), 0.9, 1.0)
-        context = replace(context, performances=cast)
+        layers = inheritance.cast(obj, layers)
+        gathering = self.context(obj, scene, given, audible(layers), request.clip)
+        context = yield from portion(gathering, 0.8, 1.0)
+        if given.is_played:
+            context = replace(context, is_played=True, lead=Lead.TRAVEL)
 
         reader = sampler.reader_for(obj, request.clip)
         parameters = {
@@ -175,6 +184,34 @@ class Solver:
         stack = Stack(layers, context, parameters)
         return Problem(given, stack, block, weights, self._memo, face, is_dragged)
 
+    def context(
+        self,
+        obj: Character,
+        scene: Scene,
+        given: Input,
+        layers: Sequence[Layer],
+        active: Action | None = None,
+    ) -> Work[Context]:
+        context = yield from portion(self.inputs.context(obj, scene, given, layers, active), 0, 0.5)
+        repertory, clips = context.surroundings.poses, dict(context.clips)
+        borrowed = [c for n in clip_names(layers, repertory) if (c := repertory.borrowed.get(n))]
+        castings = [casting for layer in layers for casting in layer.settings.castings()]
+        cast = yield from portion(self._performers.gather(obj, scene, castings + borrowed), 0.5, 1)
+        context = replace(context, performances=cast)
+        for casting in borrowed:
+            try:
+                clips[casting.title] = borrowing.clip(
+                    given.body,
+                    context.performance(casting),
+                    casting,
+                    given.fps,
+                    context.has_controls,
+                )
+            except LissomError as error:
+                clips[casting.title] = str(error)
+            yield 1.0
+        return replace(context, clips=clips)
+
     def conclude(self, problem: Problem, block: Block) -> Solution:
         given = problem.input
         if not all(np.isfinite(channel).all() for channel in block.pose.channels):
@@ -209,7 +246,7 @@ def study(
     scene: Any = characters.scene_of(obj)
     solver, frame = solver or Solver(), scene.frame_start
     problem = yield from portion(solver.pose(obj, scene, Request(frame, frame, layers=())), 0, 0)
-    return problem.input, (yield from solver.inputs.context(obj, scene, problem.input, layers))
+    return problem.input, (yield from solver.context(obj, scene, problem.input, layers))
 
 
 def scene_request(scene: Scene) -> Request:
@@ -229,6 +266,7 @@ def tidy(obj: Character) -> None:
             transfer.remember_names(layer.settings)
     transfer.remember_names(obj.lissom.poses)
     transfer.remember_names(obj.lissom.export)
+    transfer.remember_names(obj.lissom.play)
     if stored_face.is_set_up(obj):
         stored_face.follow_renames(obj)
     triggers.adopt(obj)

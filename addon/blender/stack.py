@@ -8,7 +8,7 @@ from ..errors import LissomError
 from ..layers.kind import Tier
 from ..layers.layer import MOST_LAYERS, Layer
 from ..layers.mask import MaskBone, Region
-from ..layers.schema import Refers, references
+from ..layers.schema import Refers, references, renamed
 from . import characters, markup, own_keys, triggers
 from .characters import Character
 from .face import sounds
@@ -39,7 +39,7 @@ def add(
         raise LissomError(f"A character can have at most {MOST_LAYERS} layers.")
     markup.ensure(obj)
     stored, present = obj.lissom.layers, {layer.kind for layer in existing}
-    ids: list[str] = []
+    layers, ids = _with_free_names(layers, stored.keys()), list[str]()
     first = 0
     for layer in layers:
         if layer.settings.is_shared and layer.settings.kind in present and len(layers) > 1:
@@ -140,6 +140,23 @@ def parameters_used(layers: Iterable[Layer]) -> set[str]:
         for n in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER))
     }
     return names - {""}
+
+
+def _with_free_names(layers: Sequence[Layer], taken: Sequence[str]) -> list[Layer]:
+    """So that a layer goes on playing those that it came with, and not others of their names."""
+    nested = {name for layer in layers for name in layer.settings.nests()}
+    own = {layer.name for layer in layers}
+    names = {name: naming.unique(name, {*taken, *own}) for name in nested & own & {*taken}}
+    if not names:
+        return list(layers)
+    return [
+        replace(
+            layer,
+            name=names.get(layer.name, layer.name),
+            settings=renamed(layer.settings, Refers.LAYER, names),
+        )
+        for layer in layers
+    ]
 
 
 def _tier(stored: Any) -> Tier:

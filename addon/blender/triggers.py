@@ -68,10 +68,11 @@ def remove(obj: Character, index: int) -> None:
 def adopt(obj: Character) -> None:
     """Hand the character's own triggers to its first action, as when its first key is set.
 
-    A bake takes none, since Return to Source needs them again.
+    A bake takes none, since Return to Source needs them again; nor does a take from Play.
     """
     action = characters.active_action(obj)
-    is_own = action and not action.library and not characters.is_baked(action)
+    is_made = characters.is_baked(action) or characters.is_played(action)
+    is_own = action and not action.library and not is_made
     if is_own and obj.lissom.triggers and not stored(obj):
         for trigger in obj.lissom.triggers:
             add(obj, trigger.event, trigger.frame, trigger.strength)

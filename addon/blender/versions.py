@@ -116,6 +116,7 @@ def keep_override(obj: Any) -> None:
             "lissom.face.covered",
             "lissom.export.template",
             "lissom.rules.seam",
+            "lissom.play.ground.run",
         ):
             obj.override_library.reference.path_resolve(path)
 

@@ -18,6 +18,7 @@ from .reach import Reach
 from .retarget import Retarget
 from .secondary import Secondary
 from .spring_keys import SpringKeys
+from .states import States
 from .strafe import Strafe
 from .stride import Stride
 
@@ -45,5 +46,6 @@ KINDS: dict[str, type[Settings]] = {
         LivingFace,
         LipSync,
         Retarget,
+        States,
     )
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..motion import contacts, footing, posing, rotations, travel
-from ..motion.arrays import Floats, lerp
+from ..motion.arrays import Floats, Rows, lerp, resample
 from ..motion.body import Body
 from ..motion.feet import Feet
 from ..motion.markup import Role
@@ -88,6 +88,22 @@ class Block:
         )
 
     @staticmethod
+    def opening(body: Body, times: Floats, pose: Pose, placement: Floats) -> "Block":
+        """The first sample of Play, or of a take. Without a root it stands under its hips."""
+        first = Block.of(body, times[:1], pose[:1], placement[:1])
+        if body.root != NONE or not body.legs:
+            return first
+        return replace(first, travel=travel.under_hips(body, first.times, first.pose, 0.0))
+
+    def led(self, body: Body, times: Floats, pose: Pose, placement: Floats) -> "Block":
+        """This one sample, going along with some poses. Unlike `of`, it never looks ahead."""
+        carrier = [body.skeleton.tops[0] if body.root == NONE else body.root]
+        start, posed = (body.skeleton.matrices(own, carrier)[:, 0] for own in (self.pose, pose))
+        motion, rows = posed @ matrices.inverse(start), np.zeros(len(times), int)
+        feet, path = self.feet[rows].carried(motion), motion @ self.travel
+        return Block(times, pose, feet, Stepping.none(len(times)), path, placement, self.face[rows], {}, ())
+
+    @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
         if len(blocks) == 1:
             return blocks[0]
@@ -106,7 +122,7 @@ class Block:
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: slice) -> "Block":
+    def __getitem__(self, rows: Rows) -> "Block":
         return Block(
             self.times[rows],
             self.pose[rows],
@@ -117,6 +133,20 @@ class Block:
             self.face[rows],
             self.parameters,
             self.events,
+        )
+
+    def at(self, times: Floats) -> "Block":
+        """Between its samples."""
+        own, stepping = self.times, np.column_stack(self.stepping.arrays)
+        return replace(
+            self,
+            times=times,
+            pose=self.pose.resample(own, times),
+            feet=self.feet.resample(own, times),
+            stepping=Stepping(*resample(stepping, own, times).T),
+            travel=Pose.from_matrices(self.travel).resample(own, times).matrices(),
+            placement=resample(self.placement, own, times),
+            face=resample(self.face, own, times),
         )
 
     def edited(self, start: float, end: float, edit: Callable[["Block"], "Block"]) -> "Block":
@@ -153,6 +183,10 @@ class Block:
         if (free < 1).any():
             footing.hold(body, pose, feet, 1.0 - free + 0.0 * feet.contact, self.travel)
         return replace(self, pose=pose, feet=feet)
+
+    def firing(self, events: Sequence[Event]) -> "Block":
+        """With more triggers, for the layers above."""
+        return replace(self, events=tuple(sorted((*self.events, *events)))) if events else self
 
     def fired(self, name: str) -> list[Event]:
         return [event for event in self.events if event.name == name]

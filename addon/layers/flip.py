@@ -13,9 +13,8 @@ from ..motion.arrays import Floats, cross, smoothstep
 from ..motion.curves import Curve, Point
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
-from ..work import Work
 from .block import Block, Event
-from .kind import Context, Need, Settings, Solver, Start
+from .kind import Context, Need, Settings, Solver
 from .schema import Refers, Unit, setting
 
 _TUCK_IN, _TUCK_OUT = 0.16, 0.22  # shares of one turn
@@ -98,24 +97,22 @@ class _FlipSolver(Solver):
         fired = [event.time for event in events if event.name == self._settings.trigger]
         return max(fired, default=-np.inf) + self._settings.duration
 
-    def start(self, whole: Block) -> Work[Start]:
-        yield from ()
-        settings, tumbles = self._settings, []
-        for event in whole.fired(settings.trigger):
-            degrees = whole.signal(settings.direction_parameter, 0.0)(np.array(event.time))
-            row = min(int(np.searchsorted(whole.times, event.time - 1e-9)), len(whole) - 1)
-            left = float(whole.stepping.time_to_land[row]) * settings.fit_jump
-            is_fitted = left > _SHORTEST_FIT and settings.style is Style.FLIP
-            end = float(whole.times[row]) + left if is_fitted else event.time + settings.duration
-            tumbles.append(
-                _Tumble(event.time, end, settings.direction + float(np.radians(degrees)))
-            )
-        return Start(tumbles)
-
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
-        for tumble in state:
+        seen, tumbles = state or (-np.inf, [])
+        now = float(block.times[-1]) + 1e-9
+        fired = (e for e in block.fired(self._settings.trigger) if seen < e.time <= now)
+        tumbles = [*tumbles, *(self._tumble(block, event) for event in fired)]
+        for tumble in tumbles:
             block = block.edited(tumble.start, tumble.end, partial(self._tumbled, tumble=tumble))
-        return block, state
+        return block, (now, [tumble for tumble in tumbles if tumble.end > now])
+
+    def _tumble(self, block: Block, event: Event) -> _Tumble:
+        settings, row = self._settings, int(np.searchsorted(block.times, event.time - 1e-9))
+        degrees = block.signal(settings.direction_parameter, 0.0)(np.array(event.time))
+        left = float(block.stepping.time_to_land[row]) * settings.fit_jump
+        is_fitted = left > _SHORTEST_FIT and settings.style is Style.FLIP
+        end = float(block.times[row]) + left if is_fitted else event.time + settings.duration
+        return _Tumble(event.time, end, settings.direction + float(np.radians(degrees)))
 
     def _tumbled(self, block: Block, tumble: _Tumble) -> Block:
         body, settings = self._body, self._settings

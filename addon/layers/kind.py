@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -21,13 +21,14 @@ from ..motion.pose import Pose
 from ..motion.retarget.puppet import Performance
 from ..motion.skeleton import Skeleton
 from ..motion.world import Ground
-from ..work import Work
+from ..work import Work, finish
 from .block import Block, Event
 from .colliders import Collider
-from .key_poses import KeyPoses
 from .schema import Refers, references
+from .sets import Casting, Repertory
 
 ACTIVE_ACTION = "\0active"  # stands for the character's own action; no real name holds a NUL
+PLAY_WORLD = "\0world"  # stands for the collection that the character collides with in Play
 
 
 class Need(Enum):
@@ -36,6 +37,7 @@ class Need(Enum):
     CAPSULES = auto()
     FIELDS = auto()
     FACE = auto()
+    PLAY_WORLD = auto()
 
 
 class Tier(IntEnum):
@@ -52,11 +54,12 @@ class Tier(IntEnum):
     SPEECH = auto()  # last, so that nothing parts the lips that it closes
 
 
-class Casting(NamedTuple):
-    """Another armature, and the action for it to perform; with none, whatever it is playing."""
+class Lead(Enum):
+    """What moves a character whose layers cannot see ahead."""
 
-    armature: str
-    action: str
+    TRAVEL = auto()  # of the motion below
+    PARAMETERS = auto()
+    TREADMILL = auto()  # the parameters, but it stays in place
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Surroundings:
     fields: tuple[Field, ...] = ()
     field_warnings: tuple[str, ...] = ()
     capsules: tuple[Collider, ...] = ()  # of the character's own body
-    poses: KeyPoses = field(default_factory=KeyPoses)
+    poses: Repertory = field(default_factory=Repertory)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +88,9 @@ class Context:
     face: Acting | str = "There is no face."  # text says why there is none
     has_controls: bool = False  # the rig has mechanisms, which work its twist bones themselves
     performances: Mapping[Casting, Performance | str] = field(default_factory=dict)
+    nested: Mapping[str, "Settings"] = field(default_factory=dict)  # layers that others play
+    is_played: bool = False  # in Play, or from its recording: not even a parameter is known ahead
+    lead: Lead | None = None  # None where a layer may plan over the whole range
 
     @property
     def acting(self) -> Acting:
@@ -161,15 +167,27 @@ class Solver(ABC):
 
     block_size = 2048  # samples; few enough that the caller gets control back often
     has_state = False
+    needs_future = False  # `start` must see all the input, so it cannot run in Play
     holds_facing = False  # see `block.mix`
     reads: object = None  # what it depends on besides its settings, the context and its input
     warnings: Sequence[str] = ()
     swinging: Mapping[str, Floats] = {}  # for the viewport: bones, with their tips in their spaces
 
     def start(self, whole: Block) -> Work[Start]:
-        """The state for the first block. Only this may look ahead, over all the input."""
+        """The state for the first block. Only this may look ahead, over all the input.
+
+        Under a `Context.lead` it gets only the first of it, unless it `needs_future`.
+        """
         yield from ()
         return Start()
+
+    def resume(self, block: Block, state: Any) -> Work[Start]:
+        """Start again after an edit in Play. `state` is the last of its former self."""
+        return self.start(block)
+
+    def root_motion(self, state: Any, until: float) -> Floats | None:
+        """In Play: the armature-space motion that a clip asks for, from the last sample on."""
+        return None
 
     @abstractmethod
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
@@ -221,6 +239,18 @@ class Settings(ABC):
     def actions(self) -> list[str]:
         """The names of the actions that the layer plays."""
         return list(references(self, Refers.ACTION))
+
+    def roles(self) -> list[str]:
+        """The clips that it takes from the character's animation set."""
+        return []
+
+    def cast(self, clips: Mapping[str, str]) -> Self:
+        """With the action of each role filled in."""
+        return self
+
+    def nests(self) -> list[str]:
+        """The names of the layers that it plays, and that then do not run by themselves."""
+        return list(references(self, Refers.LAYER))
 
     def recordings(self) -> list[str]:
         """The names of the actions that the layer plays on the face alone."""

@@ -63,7 +63,7 @@ class Ledge(Settings):
 
 
 class _LedgeSolver(Solver):
-    has_state = True
+    has_state = needs_future = True
 
     def __init__(self, settings: Ledge, context: Context) -> None:
         self._settings, self._body, self._around = settings, context.body, context.surroundings

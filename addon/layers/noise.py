@@ -108,7 +108,7 @@ class _Motion:
 class _NoiseSolver(Solver):
     def __init__(self, settings: Noise, context: Context) -> None:
         self._settings, self._context, self._body = settings, context, context.body
-        self.has_state = settings.repeat is Repeat.RANGE
+        self.has_state = self.needs_future = settings.repeat is Repeat.RANGE
         self._motions: list[_Motion] = []
         warnings: list[str] = []
         for number, wobble in enumerate(settings.wobbles):

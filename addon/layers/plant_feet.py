@@ -10,9 +10,9 @@ from ..motion.arrays import Floats, lerp, smoothstep
 from ..motion.feet import Feet
 from ..motion.footing import Stance
 from ..motion.terrain import Terrain
-from ..motion.world import Floor
+from ..motion.world import Floor, Ground
 from .block import Block
-from .kind import Context, Settings, Solver, Tier
+from .kind import PLAY_WORLD, Context, Need, Settings, Solver, Tier
 from .schema import Refers, Unit, setting
 
 
@@ -20,6 +20,7 @@ class Surface(Enum):
     ANIMATED = "As Animated"
     FLOOR = "Floor"
     MESHES = "Meshes"
+    PLAY = "As in Play"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class PlantFeet(Settings):
     is_shared = True
 
     ground: Surface = setting(
-        Surface.ANIMATED, "Keep the feet where they were, or fit them to a floor or to meshes"
+        Surface.ANIMATED, "Keep the feet where they were, or fit them to a floor, to meshes, or to whatever the"
+        " character collides with in Play"
     )
     floor_height: float = setting(
         0.0, "Put the floor at this height in the world", label="Height", unit=Unit.DISTANCE
@@ -74,6 +76,9 @@ class PlantFeet(Settings):
         limits=(0, 30),
     )
 
+    def needs(self) -> set[Need]:
+        return {Need.PLAY_WORLD} if self.ground is Surface.PLAY else set()
+
     def prepare(self, context: Context) -> Solver:
         return _PlantSolver(self, context)
 
@@ -83,13 +88,8 @@ class _PlantSolver(Solver):
         self._settings, self._body = settings, context.body
         if not self._body.legs:
             raise LissomError("The character has no legs; add them under Character if it should.")
-        self._terrain = None
-        if settings.ground is not Surface.ANIMATED:
-            on_meshes = settings.ground is Surface.MESHES
-            ground = (
-                context.ground(settings.collection) if on_meshes else Floor(settings.floor_height)
-            )
-            self._terrain = Terrain(self._body, ground, settings.reach / 100 * self._body.size)
+        ground, reach = _ground(settings, context), settings.reach / 100 * self._body.size
+        self._terrain = ground and Terrain(self._body, ground, reach)
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings
@@ -115,3 +115,11 @@ class _PlantSolver(Solver):
         now = lerp(slip[:, :, 0], slip[:, :, 1], smoothstep(feet.swing)[..., None])
         footprints = feet.footprints - slip + now[:, :, None]
         return replace(feet, ball=feet.ball - now, footprints=footprints, slip=feet.slip - slip)
+
+
+def _ground(settings: PlantFeet, context: Context) -> Ground | None:
+    if settings.ground is Surface.PLAY:
+        return context.ground(PLAY_WORLD) if PLAY_WORLD in context.grounds else None
+    if settings.ground is Surface.MESHES:
+        return context.ground(settings.collection)
+    return Floor(settings.floor_height) if settings.ground is Surface.FLOOR else None

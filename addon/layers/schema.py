@@ -1,9 +1,11 @@
 """Declares settings once, for the solver, the presets and the interface alike."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import Enum, auto
 from functools import cache, cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 from ..motion.curves import Curve
@@ -20,6 +22,7 @@ class Unit(Enum):
     PERCENT = auto()
     DISTANCE = auto()  # scene units
     ANGLE = auto()  # radians
+    SPEED = auto()
     ACCELERATION = auto()
 
 
@@ -35,6 +38,9 @@ class Refers(Enum):
     TRIGGER = auto()
     CURVE = auto()
     POSE_SET = auto()
+    LAYER = auto()
+    STATE = auto()
+    KEY = auto()  # of the keyboard or the mouse
     ENTRY = auto()  # of a list; nothing refers to it, but no two may share a name
 
 
@@ -114,21 +120,40 @@ def settings_of(cls: Any) -> tuple[Setting, ...]:
     return tuple(found)
 
 
-def references(settings: Any, refers: Refers) -> Iterator[str]:
-    """Every name of the given kind that the settings use."""
+def references(settings: Any, refers: Refers) -> list[str]:
+    """Every name of the given kind that the settings use, once."""
+    known = vars(settings).setdefault("_references", {})  # settings are frozen, and can be huge
+    if refers not in known:
+        known[refers] = list(
+            dict.fromkeys(filter(None, _names(type(settings), [settings], refers)))
+        )
+    return known[refers]
+
+
+def renamed(settings: Any, refers: Refers, names: Mapping[str, str]) -> Any:
+    changes: dict[str, Any] = {}
     for entry in _referring(type(settings), refers):
         value = getattr(settings, entry.name)
-        if entry.is_group:
-            for item in value if entry.container else [value]:
-                yield from references(item, refers)
-        elif value:
-            yield value
+        if entry.container:
+            changes[entry.name] = tuple(renamed(item, refers, names) for item in value)
+        else:
+            changes[entry.name] = (
+                renamed(value, refers, names) if entry.is_group else names.get(value, value)
+            )
+    return replace(settings, **changes)
+
+
+def _names(cls: Any, groups: list[Any], refers: Refers) -> Iterator[str]:
+    for entry in _referring(cls, refers):
+        values = list(map(attrgetter(entry.name), groups))
+        values = list(chain.from_iterable(values)) if entry.container else values
+        yield from _names(entry.type, values, refers) if entry.is_group else values
 
 
 @cache
-def naming_settings(cls: Any) -> list[Setting]:
-    """Those that hold the name of anything, themselves or further down."""
-    found = {entry.name for refers in Refers for entry in _referring(cls, refers)}
+def naming_settings(cls: Any, kinds: tuple[Refers, ...]) -> list[Setting]:
+    """Those that hold the name of such a thing, themselves or further down."""
+    found = {entry.name for refers in kinds for entry in _referring(cls, refers)}
     return [entry for entry in settings_of(cls) if entry.name in found]
 
 

@@ -1,6 +1,8 @@
 """A place for a clip whose footwork is analyzed, with the animator's corrections."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 from ..motion.blending import laps, members, plane, reading
 from ..motion.blending.laps import Lap
@@ -37,6 +39,9 @@ class Slot:
     action: str = setting("", "Play this action", refers=Refers.ACTION)
     corrected: bool = setting(False, "Use your own figures instead of the analysis")
     footwork: Footwork = setting(Footwork(), "Say what the clip does")
+
+    def cast(self, clips: Mapping[str, str], role: str) -> Self:
+        return self if self.action else replace(self, action=clips.get(role, ""))
 
     def member(self, context: Context, leg: float, *, mirrored: bool = False) -> Member:
         """`leg` is the length of one in scene units. Raises if there is no clip."""

@@ -82,6 +82,8 @@ class SpringKeys(Settings):
 
 
 class _KeysSolver(Solver):
+    needs_future = True
+
     """Adds the difference between the finished action and the blocked one, so that the layers
     below keep their effect.
     """

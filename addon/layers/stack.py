@@ -1,7 +1,7 @@
 """Runs layers in order, applying weight, mask, mute and solo."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,17 @@ class Stage:
     mask: Floats
     context: Context
 
+    def runs_like(self, other: "Stage") -> bool:
+        """Whether the other's solver could go on from this one's state."""
+        mine, theirs = (
+            (s.layer.settings, s.solver.reads, c.body, c.clips, c.grounds, c.surroundings)
+            for s, c in ((self, self.context), (other, other.context))
+        )
+        return mine == theirs
+
     def solve(self, block: Block, weights: Floats, block_size: int | None) -> Work[_Result]:
-        start = yield from portion(self.solver.start(block), 0.0, 0.0)
+        is_blind = self.context.lead and not self.solver.needs_future
+        start = yield from portion(self.solver.start(block[:1] if is_blind else block), 0.0, 0.0)
         parts, state, size = [], start.state, block_size or self.solver.block_size
         for first in range(0, len(block), size):
             rows = slice(first, first + size)
@@ -43,6 +52,8 @@ class Stage:
 
     def step(self, block: Block, weights: Floats, state: Any) -> tuple[Block, Any]:
         weights = np.clip(weights * block.factor(self.layer.weight_parameter), 0.0, 1.0)
+        if not (weights.any() or self.solver.has_state):
+            return block, state
         result, state = self.solver.step(block, state)
         shares = weights[:, None] * self.mask
         if result is not block and shares.min() < 1.0:
@@ -69,7 +80,10 @@ class Stack:
         self.stages: list[Stage] = []
         self.warnings: dict[str, list[str]] = {}  # by layer id
         self.readouts: dict[str, Any] = {}  # once solved
-        for layer in audible(layers):
+        layers = audible(layers)
+        nested = {name for layer in layers for name in layer.settings.nests()}
+        context = replace(context, nested={n.name: n.settings for n in layers if n.name in nested})
+        for layer in layers:
             try:
                 for name in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER)):
                     if name and name not in parameters:
@@ -80,7 +94,8 @@ class Stack:
                 continue
             mask, warnings = layer.mask.weights(context)
             self.warnings[layer.id] = [*solver.warnings, *warnings]
-            self.stages.append(Stage(layer, solver, mask, context))
+            if layer.name not in nested:
+                self.stages.append(Stage(layer, solver, mask, context))
 
     @property
     def has_state(self) -> bool:
@@ -124,10 +139,11 @@ class Stack:
 
 
 def audible(layers: Sequence[Layer]) -> list[Layer]:
-    """Those that are soloed, or else not muted. Shared layers serve a soloed one too."""
-    has_solo = any(layer.solo for layer in layers)
-    return [
-        layer
-        for layer in layers
-        if layer.solo or (not layer.mute and (layer.settings.is_shared or not has_solo))
-    ]
+    """Those that are soloed, or else not muted. Shared and nested layers serve a soloed one too."""
+    soloed = [layer for layer in layers if layer.solo]
+    nested = {name for layer in soloed for name in layer.settings.nests()}
+
+    def serves(layer: Layer) -> bool:
+        return not soloed or layer.settings.is_shared or layer.name in nested
+
+    return [layer for layer in layers if layer.solo or (not layer.mute and serves(layer))]

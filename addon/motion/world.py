@@ -1,5 +1,6 @@
 """What layers may ask about the scene. Positions and directions are in world space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +13,17 @@ class Ground(Protocol):
     def cast(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
         """Distances along unit rays (rays, 3), infinite for a miss, and the normals there."""
         ...
+
+
+class Solid(Protocol):
+    """For the few questions of one step in Play, which arrays would only slow down."""
+
+    @property
+    def lowest(self) -> float: ...
+
+    def cast_one(self, origin: Floats, direction: Floats) -> tuple[float, Sequence[float]]: ...
+
+    def nearest(self, point: Floats, within: float) -> Sequence[float] | None: ...
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,22 @@
 """One telling set-up for each kind of layer, for the scenarios that every kind must pass."""
 
 import math
+from dataclasses import replace
 
 import bpy
 
 import lissom
 from lissom.addon.blender import characters, poses, repertoire
 from lissom.addon.blender.demo import anatomy, head
+from lissom.addon.blender.properties import transfer
+from lissom.addon.layers.blend_space.settings import Footing
+from lissom.addon.layers.states import States
+from lissom.addon.layers.states.settings import Plays, State, Style, Transition, When
 from lissom.addon.layers.strafe.settings import Stance
 from lissom.addon.motion.blending import redirect
 from lissom.addon.motion.blending.redirect import Source, Wish
 from lissom.addon.motion.blending.trees import Diagonal
+from lissom.addon.motion.gait.key_poses import KeyPose
 from lissom.addon.work import finish
 
 from . import faces, measure, retargeting, scenes
@@ -225,9 +231,27 @@ def retarget(obj):
     return layer
 
 
+def states(obj):
+    """A Stride, cut into by a clip and by a pose, with a blend of each style."""
+    if "Stride" not in obj.lissom.layers:
+        lissom.add_layer(obj, "stride")
+    layer = lissom.add_layer(obj, "states")
+    back = Transition("Move", When.END, style=Style.CROSSFADE, seconds=0.3)
+    wave = State("Wave", action=twist(obj, {0: 0.0, 0.5: 0.9, 1.0: 0.2}).name, loop=False)
+    tuck = State("Tuck", Plays.POSE, pose=KeyPose.FLIP_TUCK, feet=Footing.AIR)
+    move = State("Move", Plays.LAYER, layer="Stride")
+    ways = tuple(Transition(name, When.TRIGGER, name, seconds=0.4) for name in ("Wave", "Tuck"))
+    machine = (move, *(replace(state, transitions=(back,)) for state in (wave, tuck)))
+    transfer.write(layer.states, States(machine, anywhere=ways))
+    for name, seconds in (("Wave", 0.55), ("Tuck", 0.85), ("Wave", 2.75)):
+        lissom.add_trigger(obj, name, frame(seconds))
+    return layer
+
+
 _FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
 _ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, retarget, *_FACE)
+_ALL += (states,)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}

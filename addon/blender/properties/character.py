@@ -5,7 +5,8 @@ from bpy.types import Action, Collection, Object, PropertyGroup
 
 from ...layers.colliders import Collider
 from ...layers.delivery import ExportPlan, Rules
-from ...layers.key_poses import PoseSets
+from ...layers.sets import AnimationSets
+from ...play.settings import PlaySettings
 from .face import ExpressionProperties, FaceProperties
 from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
 from .layer import LayerProperties
@@ -42,7 +43,8 @@ class CharacterProperties(PropertyGroup):
         override=INSERTABLE,
     )
     capsules_index: IntProperty(name="Capsule", description="Choose a capsule", min=0, **HIDDEN)
-    poses: PointerProperty(type=group_for(PoseSets), override=OVERRIDABLE)
+    poses: PointerProperty(type=group_for(AnimationSets), override=OVERRIDABLE)
+    play: PointerProperty(type=group_for(PlaySettings), override=OVERRIDABLE)
     export: PointerProperty(type=group_for(ExportPlan), override=OVERRIDABLE)
     rules: PointerProperty(type=group_for(Rules), override=OVERRIDABLE)
     face: PointerProperty(type=FaceProperties, override=OVERRIDABLE)

@@ -31,6 +31,7 @@ _SUBTYPES: dict[Unit, dict[str, Any]] = {
     Unit.PERCENT: {"subtype": "PERCENTAGE", "precision": 0},
     Unit.DISTANCE: {"subtype": "DISTANCE"},
     Unit.ANGLE: {"subtype": "ANGLE", "step": 100, "precision": 1},
+    Unit.SPEED: {"unit": "VELOCITY", "step": 10},
     Unit.ACCELERATION: {"unit": "ACCELERATION", "step": 10},
 }
 _VECTOR_SUBTYPES: dict[Unit, dict[str, Any]] = {
@@ -139,6 +140,10 @@ def _value_property(entry: Setting, common: dict[str, Any]) -> Any:
         return props.EnumProperty(items=enum_items(entry.type), default=default.name, **common)
     if entry.type is bool:
         return props.BoolProperty(default=default, **common)
+    if about.refers is Refers.KEY:
+        keys = bpy.types.Event.bl_rna.properties["type"].enum_items  # pyright: ignore
+        items = [(key.identifier, key.name, "", key.value) for key in keys]
+        return props.EnumProperty(items=items, default=default, **common)
     if entry.type is str:
         return props.StringProperty(default=default, **common)
     bounds = map(
@@ -182,12 +187,15 @@ def _remembering(entry: Setting) -> Callable[[Any, Any], None]:
 
 def _renaming(entry: Setting, refers: Refers) -> Callable[[Any, Any], None]:
     def update(group: Any, _context: Any) -> None:
+        if naming.is_trusted.get():
+            setattr(group, transfer.memory_of(entry), getattr(group, entry.name))
+            return
         siblings = group.id_data.path_resolve(group.path_from_id().rpartition("[")[0])
         if naming.made_unique(group, siblings):
             return
         old, new = getattr(group, transfer.memory_of(entry)), getattr(group, entry.name)
         setattr(group, transfer.memory_of(entry), new)
-        if old:
+        if old and old != new:
             owner = group.id_data.path_resolve(group.path_from_id().rpartition(".")[0])
             transfer.rename(owner, refers, {old: new})
         edits.notify(group.id_data)

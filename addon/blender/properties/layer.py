@@ -8,6 +8,7 @@ from bpy.types import PropertyGroup
 from ...layers import KINDS
 from ...layers.layer import Layer
 from ...layers.mask import Mask
+from ...layers.schema import Refers
 from . import naming, transfer
 from .generated import HIDDEN, KEYABLE, OVERRIDABLE, STORED, group_for, stable_number, stored
 
@@ -16,14 +17,19 @@ KIND_ITEMS: list[Any] = [
 ]
 
 
-def _keep_name_unique(layer: Any, _context: Any) -> None:
-    naming.made_unique(layer, layer.id_data.lissom.layers)
+def _follow_rename(layer: Any, _context: Any) -> None:
+    layers = layer.id_data.lissom.layers
+    if naming.made_unique(layer, layers):
+        return
+    old, layer.last_name = layer.last_name, layer.name
+    for other in layers if old and old != layer.name else ():
+        if other.kind:
+            transfer.rename(other.settings, Refers.LAYER, {old: layer.name})
 
 
 class LayerProperties(PropertyGroup):
-    name: StringProperty(
-        name="Name", description="Name the layer", **stored(update=_keep_name_unique)
-    )
+    name: StringProperty(name="Name", description="Name the layer", **stored(update=_follow_rename))
+    last_name: StringProperty(**HIDDEN)
     id: StringProperty(**HIDDEN)
     kind: EnumProperty(name="Kind", items=KIND_ITEMS, default="modifier", **HIDDEN)
     weight: FloatProperty(

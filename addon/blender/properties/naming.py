@@ -1,7 +1,12 @@
 """Names within a list are unique: layers refer by them, and library overrides store by them."""
 
 import uuid
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
+
+is_trusted = ContextVar("is_trusted", default=False)
 
 
 def append(collection: Any) -> Any:
@@ -15,15 +20,32 @@ def new_id() -> str:
     return uuid.uuid4().hex[:12]
 
 
-def made_unique(item: Any, siblings: Any) -> bool:
-    """Number the item's name if it is taken or empty. Returns whether that renamed it."""
-    taken = {"", *(other.name for other in siblings if other != item)}
-    name, number = item.name, 1
-    stem = name.rstrip("0123456789").rstrip() or "Unnamed"
-    while name in taken:
+def unique(name: str, taken: Container[str]) -> str:
+    """Numbered, if it is taken or empty."""
+    stem, number = name.rstrip("0123456789").rstrip() or "Unnamed", 1
+    while not name or name in taken:
         number += 1
         name = f"{stem} {number}"
+    return name
+
+
+def made_unique(item: Any, siblings: Any) -> bool:
+    """Number the item's name if it is taken or empty. Returns whether that renamed it."""
+    others = siblings.keys()
+    if item.name in others:
+        others.remove(item.name)
+    name = unique(item.name, set(others))
     if name == item.name:
         return False
     item.name = name
     return True
+
+
+@contextmanager
+def trusted() -> Iterator[None]:
+    """The names that are written meanwhile are new and unique, and need no checking."""
+    token = is_trusted.set(True)
+    try:
+        yield
+    finally:
+        is_trusted.reset(token)

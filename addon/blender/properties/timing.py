@@ -86,6 +86,7 @@ class ActionProperties(PropertyGroup):
     owner: StringProperty(**HIDDEN)  # the id of the character that last played it
     triggers: CollectionProperty(type=TriggerProperties, override=INSERTABLE)
     is_key_pose: BoolProperty(**HIDDEN)  # Lissom made it, so Edit Pose may write to it
+    is_played: BoolProperty(**HIDDEN)  # recorded in Play, so no layer may see ahead in it
     is_baked: BoolProperty(**HIDDEN)
     source: PointerProperty(type=Action, **HIDDEN)  # of a bake; None if there was no action
     source_state: StringProperty(**HIDDEN)  # JSON: the unkeyed pose that the bake covers up

@@ -1,7 +1,10 @@
 """Copies settings between their frozen classes and the property groups made from them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -24,16 +27,14 @@ def memory_of(entry: Setting) -> str:
 
 def read(group: Any) -> Any:
     cls = group.settings_class
-    return cls(**{entry.name: _read_value(group, entry) for entry in settings_of(cls)})
+    return cls(*[reader(group) for reader in _readers(cls)])
 
 
 def write(group: Any, settings: Any) -> None:
     for entry in settings_of(type(settings)):
         value, stored = getattr(settings, entry.name), getattr(group, entry.name)
         if entry.container is tuple:
-            stored.clear()
-            for item in value:
-                write(naming.append(stored), item)
+            _write_list(stored, value)
         elif entry.type is Curve:
             write_curve(stored, value)
         elif entry.is_group:
@@ -64,46 +65,70 @@ def write_curve(group: Any, curve: Curve) -> None:
 
 def find_block(refers: Any, name: str) -> Any:
     """By full name, which tells a linked data-block from a local one."""
-    return next((b for b in getattr(bpy.data, _LIBRARIES[refers]) if b.name_full == name), None)
+    blocks = getattr(bpy.data, _LIBRARIES[refers])
+    found = blocks.get(name) if name else None
+    if not name or (found and found.name_full == name):
+        return found
+    return next((block for block in blocks if block.name_full == name), None)
 
 
 def rename(group: Any, refers: Refers, names: Mapping[str, str]) -> None:
-    for holder, entry in fields(group):
-        if entry.about.refers is refers and getattr(holder, entry.name) in names:
+    for holder, entry in fields(group, refers):
+        if getattr(holder, entry.name) in names:
             setattr(holder, entry.name, names[getattr(holder, entry.name)])
 
 
 def remember_names(group: Any) -> None:
     """Note the present names of the data-blocks in use, in case they are deleted."""
-    for holder, entry in fields(group):
-        block = getattr(holder, entry.name) if entry.about.refers in _LIBRARIES else None
+    for holder, entry in fields(group, *_LIBRARIES):
+        block = getattr(holder, entry.name)
         if block and getattr(holder, memory_of(entry)) != block.name:
             setattr(holder, memory_of(entry), block.name)
 
 
-def fields(group: Any) -> Iterator[tuple[Any, Setting]]:
-    """Every single value below a group that names something, with the group that holds it."""
-    for entry in naming_settings(group.settings_class):
+def fields(group: Any, *kinds: Refers) -> Iterator[tuple[Any, Setting]]:
+    """Every single value below a group that names such a thing, with the group that holds it."""
+    for entry in naming_settings(group.settings_class, kinds or tuple(Refers)):
         if entry.is_group:
             stored = getattr(group, entry.name)
             for item in stored if entry.container else [stored]:
-                yield from fields(item)
+                yield from fields(item, *kinds)
         else:
             yield group, entry
 
 
-def _read_value(group: Any, entry: Setting) -> Any:
-    stored = getattr(group, entry.name)
+def _write_list(stored: Any, values: Sequence[Any]) -> None:
+    """Names are made unique here, since doing so one by one takes long in a long list."""
+    stored.clear()
+    taken: set[str] = set()
+    for value in values:
+        names = {"name": naming.unique(value.name, taken)} if hasattr(value, "name") else {}
+        taken.update(names.values())
+        with naming.trusted():
+            write(naming.append(stored), replace(value, **names))
+
+
+@cache
+def _readers(cls: Any) -> list[Callable[[Any], Any]]:
+    """Chosen once, since a machine of states holds tens of thousands of values."""
+    return [_reader(entry) for entry in settings_of(cls)]
+
+
+def _reader(entry: Setting) -> Callable[[Any], Any]:
+    stored, memory = attrgetter(entry.name), attrgetter(memory_of(entry))
     if entry.container is tuple:
-        return tuple(map(read, stored))
+        return lambda group: tuple(map(read, stored(group)))
     if entry.container is frozenset:
-        return frozenset(entry.type[name] for name in stored)
+        return lambda group: frozenset(entry.type[name] for name in stored(group))
     if entry.type is Curve:
-        return read_curve(stored)
+        return lambda group: read_curve(stored(group))
     if entry.type is Vector:
-        return Vector(*stored)
+        return lambda group: Vector(*stored(group))
     if entry.is_group:
-        return read(stored)
+        return lambda group: read(stored(group))
     if entry.about.refers in _LIBRARIES:
-        return stored.name_full if stored else getattr(group, memory_of(entry))
-    return entry.type[stored] if issubclass(entry.type, Enum) else stored
+        return lambda group: block.name_full if (block := stored(group)) else memory(group)
+    if issubclass(entry.type, Enum):
+        choices = dict(entry.type.__members__)
+        return lambda group: choices[stored(group)]
+    return stored

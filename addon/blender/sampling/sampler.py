@@ -52,7 +52,7 @@ class Sampler:
         With `on_frames`, nothing between them is.
         """
         count = math.ceil(last - first) + 1
-        if count > MOST_FRAMES or count * len(rig.bones) > MOST_BONE_FRAMES:
+        if count > most_frames(rig):
             raise LissomError(
                 f"{count:,} frames of {len(rig.bones):,} bones is past the limit of"
                 f" {MOST_FRAMES:,} frames, or {MOST_BONE_FRAMES:,} frames times bones."
@@ -103,7 +103,7 @@ class Sampler:
     ) -> tuple[Floats, Indices, Recording]:
         frames, _ = self._played(bones, reader)
         is_layered = dependencies.is_layered(obj) and not self._alone
-        if is_layered:
+        if is_layered and not self._on_frames:
             # Strips run on their own clocks, so their keys say nothing about the scene's frames.
             frames = np.union1d(frames, self._whole_frames[:-1] + 0.5)
         distinct = rows = np.arange(len(frames))
@@ -137,6 +137,10 @@ class Sampler:
         )
         values = {path: recorded[rows] for path, recorded in recording.values.items()}
         return Sample(frames, sample, recording.placement[rows], values)
+
+
+def most_frames(rig: Rig) -> int:
+    return min(MOST_FRAMES, MOST_BONE_FRAMES // len(rig.bones))
 
 
 def reader_for(obj: Object, action: Action | None) -> ActionReader:

@@ -1,10 +1,13 @@
 """Blend Space: blends poses or clips that are placed along up to three parameters."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 from ...motion.gait.key_poses import KeyPose
 from ..clip import Playback
 from ..kind import Context, Settings, Solver, Tier
+from ..open_walk import OpenWalkSolver
 from .playing import PlayingSolver
 from .samples import Samples
 from .settings import BlendSpaceSettings
@@ -29,7 +32,12 @@ class BlendSpace(BlendSpaceSettings, Settings):
     def key_poses(self) -> list[KeyPose]:
         return [KeyPose.STAND]
 
+    def cast(self, clips: Mapping[str, str]) -> Self:
+        return replace(self, samples=tuple(one.cast(clips, one.name) for one in self.samples))
+
     def prepare(self, context: Context) -> Solver:
         samples = Samples(self, context)
-        solver = WalkingSolver if samples.take_steps else PlayingSolver
-        return solver(self, context, samples)
+        if not samples.take_steps:
+            return PlayingSolver(self, context, samples)
+        planned = WalkingSolver(self, context, samples)
+        return OpenWalkSolver(context, planned.guide, planned.warnings) if context.lead else planned

@@ -1,7 +1,7 @@
 """Solves a Blend Space of poses, or of clips that keep in time by their lengths."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,18 @@ from ..charts import Readout
 from ..clip import Playback
 from ..kind import Context, Solver, Start
 from ..overlay import Blend
-from ..travel import keyed_route
-from . import inputs, plot
+from . import plot
+from .inputs import Inputs
 from .samples import Samples
 from .settings import BlendSpaceSettings, Footing, Reference
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Clock:
-    values: Callable[[Floats], Floats]
-    ticks: Floats
-    laps: Floats  # at each tick
+    values: Inputs
+    ticks: Floats = field(default_factory=lambda: np.empty(0))
+    laps: Floats = field(default_factory=lambda: np.empty(0))  # at each tick
+    rate: float = 0.0  # of the laps, at the last
 
 
 class PlayingSolver(Solver):
@@ -41,6 +42,7 @@ class PlayingSolver(Solver):
         self._samples, self._clips = samples, samples.clips
         self._lags, self._lag_of, warnings = portions.lags(context, settings.lags)
         self._durations = np.array([clip.duration for clip in self._clips])
+        self._longest = self._span(float(self._durations.max()))
         self._groups = [np.flatnonzero(self._lag_of == lag) for lag in range(len(self._lags))]
         times = [clip.times for clip in self._clips]
         self._reels = [Reel(times, [c.pose[:, own] for c in self._clips]) for own in self._groups]
@@ -54,32 +56,44 @@ class PlayingSolver(Solver):
     def settles_at(self, events: Sequence[Event]) -> float:
         fired = [event.time for event in events if event.name == self._settings.trigger]
         is_once = self._settings.playback is Playback.TRIGGER
-        return max(fired * is_once, default=-np.inf) + self._span(float(self._durations.max()))
+        return max(fired * is_once, default=-np.inf) + self._longest
 
     def start(self, whole: Block) -> Work[Start]:
         yield from ()
         samples, meters = self._samples, self._context.surroundings.meters_per_unit
         space = PlanSpace.of(self._body, whole.placement, meters)
-        values = inputs.of(self._settings, whole, keyed_route(whole, space), space)
-        ticks, laps = whole.times[:1], np.zeros(1)
-        if self._durations.any():
-            ticks = course.clock(whole.times)
-            rates = 1.0 / self._duration(samples.weights(values(ticks)))
-            laps = np.concatenate(
-                [[0.0], np.cumsum(0.5 * (rates[1:] + rates[:-1]) * np.diff(ticks))]
-            )
-        at = values(whole.times)
+        clock = _Clock(Inputs(self._settings, space, self._longest + self._lags[-1]))
+        self._wind(clock, whole[:1] if self._context.lead else whole)
+        if self._context.lead:
+            return Start(clock)
+        at = clock.values(whole.times)
         chart = plot.chart(self._settings, samples, whole.times, at, samples.weights(at))
-        return Start(_Clock(values, ticks, laps), readout=Readout(chart))
+        return Start(clock, readout=Readout(chart))
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         clock: _Clock = state
+        self._wind(clock, block[int(np.searchsorted(block.times, clock.ticks[-1], "right")) :])
         if self._settings.playback is Playback.LOOP:
             shares = (np.interp(block.times, clock.ticks, clock.laps) + 1e-9) % 1
             return self._laid_over(block, clock, shares, np.ones(len(block))), state
         for event in block.fired(self._settings.trigger):
-            block = self._played_once(block, clock, event)
+            if block.times[0] - self._longest <= event.time <= block.times[-1] + 1e-9:
+                block = self._played_once(block, clock, event)
         return block, state
+
+    def _wind(self, clock: _Clock, block: Block) -> None:
+        """On to the end of a block that it has not seen."""
+        if not len(block):
+            return
+        new = clock.values.see(block)
+        ticks, rates = np.append(clock.ticks[-1:], new), np.zeros(len(new))
+        if self._durations.any():
+            rates = 1.0 / self._duration(self._samples.weights(clock.values(new)))
+        if len(clock.ticks):
+            laps = course.summed(rates, np.diff(ticks), (clock.rate, clock.laps[-1]))
+        else:
+            laps = course.summed(rates, np.diff(ticks, prepend=ticks[0]), None)
+        clock.ticks, clock.laps, clock.rate = ticks, np.append(clock.laps[-1:], laps), rates[-1]
 
     def _duration(self, weights: Floats) -> Floats:
         """Poses have no say in it."""

@@ -31,7 +31,7 @@ class _Jumping:
 
 
 class JumpSolver(Solver):
-    has_state = True
+    has_state = needs_future = True
 
     def __init__(self, settings: JumpSettings, context: Context) -> None:
         self._settings, self._body = settings, context.body
@@ -67,7 +67,7 @@ class JumpSolver(Solver):
             start, end = own.flight.start, own.flight.end
             block = block.edited(start - own.squash, start, partial(self._squashed, own))
             block = block.edited(start, end, partial(self._flown, own))
-        return replace(block, events=tuple(sorted((*block.events, *landings)))), state
+        return block.firing(landings), state
 
     def _jumps(self, events: Sequence[Event]) -> list[Event]:
         return [e for e in events if e.name == self._settings.trigger and e.strength > 0]

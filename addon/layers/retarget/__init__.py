@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..kind import Casting, Context, Solver, Tier
+from ..kind import Context, Solver, Tier
+from ..sets import Casting
 from .settings import Choices
 from .solver import RetargetSolver
 

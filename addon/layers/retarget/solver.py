@@ -17,13 +17,14 @@ from ...motion.retarget.routine import Routine
 from ...motion.skeleton import NONE
 from ...work import Work
 from ..block import Block
-from ..kind import Casting, Context, Solver, Start
+from ..kind import Context, Solver, Start
+from ..sets import Casting
 from .rehearsal import Rehearsal
 from .settings import Choices, Looping
 
 
 class RetargetSolver(Solver):
-    has_state = True
+    has_state = needs_future = True
 
     def __init__(self, settings: Choices, context: Context) -> None:
         self._settings, self._body, self._fps = settings, context.body, context.surroundings.fps

@@ -54,7 +54,7 @@ class SecondarySolver(Solver):
         names = [self._body.skeleton.names[joint] for joint in self._strands.joints]
         self.swinging = dict(zip(names, self._strands.tips, strict=True))
         self._frame = 1.0 / context.surroundings.fps
-        self._spring = settings.response.spring
+        self._spring, self.needs_future = settings.response.spring, settings.loop
 
     def start(self, whole: Block) -> Work[Start]:
         first = self._driver.drive(whole[:3], None)[0]

@@ -32,6 +32,10 @@ class ClipSet:
         tuple(DiagonalSlot(role=role) for role in Diagonal), "List the six clips", label="Clips"
     )
 
+    def role_of(self, slot: DiagonalSlot) -> str:
+        """In an animation set."""
+        return f"{self.name} {slot.role.value}"
+
 
 @dataclass(frozen=True)
 class VerticalAim:

@@ -1,9 +1,12 @@
 """Stride: walks, runs and crouches along the travel, from key poses or from cycles."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from ...motion.gait.key_poses import Gait, KeyPose
 from ..kind import Context, Settings, Solver, Tier
+from ..open_walk import OpenWalkSolver
+from .guide import StrideGuide
 from .settings import StrideSettings
 from .solver import StrideSolver
 
@@ -23,4 +26,7 @@ class Stride(StrideSettings, Settings):
         return [KeyPose.STAND, KeyPose.CROUCH, *posed]
 
     def prepare(self, context: Context) -> Solver:
-        return StrideSolver(self, context)
+        planned = StrideSolver(self, context)
+        if context.lead is None:
+            return planned
+        return OpenWalkSolver(context, partial(StrideGuide, self, context), planned.warnings)

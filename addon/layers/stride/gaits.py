@@ -50,9 +50,15 @@ class Gaits:
             found.append("The rest pose is lopsided, so the built-in poses are too.")
         return found
 
+    def speed(self, gait: Gait, space: PlanSpace) -> float:
+        """Its own, in leg lengths a second."""
+        own = self._cycles[list(Gait).index(gait)]
+        return own.speed if own.is_clip else own.speed / space.tempo
+
     def planner(self, space: PlanSpace) -> Planner:
         body, settings, wall_run = self._body, self._settings, self._settings.wall_run
-        sized = [c if c.is_clip else replace(c, speed=c.speed / space.tempo) for c in self._cycles]
+        pairs = zip(Gait, self._cycles, strict=True)
+        sized = [replace(own, speed=self.speed(gait, space)) for gait, own in pairs]
         mixer, surveyor, walls = Mixer(self._stills, sized), None, None
         if self._ground:
             surveyor = Surveyor(space, self._ground, settings.reach / 100)

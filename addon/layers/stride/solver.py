@@ -31,15 +31,15 @@ class StrideSolver(Solver):
         self._settings, self._around, self._body = settings, context.surroundings, context.body
         if not self._body.legs:
             raise LissomError("The character has no legs; add them under Character if it should.")
-        self._track, self._gaits = settings.travel.track(context), Gaits(settings, context)
-        self.warnings = self._gaits.warnings
+        self._track, self.gaits = settings.travel.track(context), Gaits(settings, context)
+        self.warnings = self.gaits.warnings
         self._toed = [i for i, leg in enumerate(self._body.legs) if leg.joints[-1] != leg.tip]
         self._toes = [self._body.legs[i].joints[-1] for i in self._toed]
 
     def start(self, whole: Block) -> Work[Start]:
         settings = self._settings
         space = PlanSpace.of(self._body, whole.placement, self._around.meters_per_unit)
-        planner, crouch = self._gaits.planner(space), whole.signal(settings.crouch, 0.0)
+        planner, crouch = self.gaits.planner(space), whole.signal(settings.crouch, 0.0)
         journey = Journey.of(settings.travel, self._track, whole, space)
         stretches, resting = journey.route.stretches(), float(journey.route.heading[0])
         loops, parts = settings.loop and len(stretches) == 1, list[Walk]()
@@ -78,13 +78,13 @@ class StrideSolver(Solver):
             phase=walk.phases[:, 0],
             stride=walk.stride,
             placed=ones,
-            fitted=ones * self._gaits.fits_ground,
+            fitted=ones * self.gaits.fits_ground,
         )
         return replace(block, pose=pose, feet=feet, travel=walk.travel, stepping=stepping), state
 
     def _in_place(self, block: Block, walk: Walk) -> Pose:
         """What no key poses, such as a face or a cape, keeps the motion below. So does scale."""
-        body, mixer, pose = self._body, self._gaits.played, block.pose.copy()
+        body, mixer, pose = self._body, self.gaits.played, block.pose.copy()
         posed = {*posing.posed_joints(body, mixer.keys), *body.skeleton.tops}
         trunk = sorted(posed - set(body.leg_joints))
         pose[:, trunk] = mixer.pose(mixer.weights(walk.shares, walk.phases[:, 0]), trunk)
@@ -96,7 +96,7 @@ class StrideSolver(Solver):
         return replace(pose, scale=block.pose.scale)
 
     def _curl_toes(self, pose: Pose, curl: Floats) -> None:
-        standing = self._body.skeleton.orientations(self._gaits.played.keys[:1], self._toes)
+        standing = self._body.skeleton.orientations(self.gaits.played.keys[:1], self._toes)
         hinges = rotations.rotate(rotations.inverse(standing), self._body.right)
         turn = rotations.from_vector(curl[:, self._toed, None] * hinges)
         pose.rotation[:, self._toes] = rotations.multiply(pose.rotation[:, self._toes], turn)

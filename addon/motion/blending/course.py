@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from .. import filters, matrices, splines
 from ..arrays import Floats, resample
 from ..gait.route import Route
 from ..gait.space import yawed
-from ..springs import Spring
+from ..springs import Chase, Spring
 from . import plane
 from .footfalls import TICK, Moment
 from .plane import Flat
@@ -23,10 +23,37 @@ _SPIN_UP = 0.15  # seconds to the fastest turn
 _NEAR = 0.6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Aim:
-    places: Callable[[Floats], Flat]  # of the target, at some times
+    """Turns the character toward a target, tick by tick."""
+
+    offsets: Callable[[Route, Flat], Flat]  # to the target, given the route and its velocity
     fastest: float  # radians a second
+    _heading: float | None = None
+    _rate: float = 0.0
+    _gone: complex = 0j
+    _velocity: complex = 0j
+
+    def headings(self, base: Route, carried: Flat, velocity: Flat) -> Floats:
+        """Each step changes the way to the target, so a sidestep goes round it."""
+        offsets, push, found = self.offsets(base, carried).tolist(), self.fastest / _SPIN_UP, []
+        if self._heading is None:
+            resting, self._velocity = float(base.heading[0]), -complex(velocity[0])
+            self._heading = resting + _way(offsets[0], resting)
+        heading, rate = self._heading, self._rate
+        for offset, now in zip(offsets, velocity.tolist(), strict=True):
+            step, self._velocity = 0.5 * TICK * (self._velocity + now), now
+            ahead = step * cmath.rect(1.0, heading + 0.5 * rate * TICK)
+            way = _way(offset - self._gone - ahead, heading)
+            # No faster than it can stop from in time, nor than it can have got going to.
+            going = max(math.copysign(1, way) * rate, 0) + push * TICK
+            most = min(self.fastest, math.sqrt(2.0 * push * abs(way)), going)
+            rate = math.copysign(min(abs(way) / TICK, most), way)
+            self._gone += step * cmath.rect(1.0, heading + 0.5 * rate * TICK)
+            heading += rate * TICK
+            found.append(heading)
+        self._heading, self._rate = heading, rate
+        return np.array(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +78,8 @@ class Course:
     gone: Flat
     turned: Floats
     travels: bool
+    turning: Floats
+    feeling: Chase
 
     @staticmethod
     def along(
@@ -59,33 +88,42 @@ class Course:
         aim: Aim | None = None,
     ) -> "Course":
         """`route` has no teleport in it."""
-        times = clock(route.times)
-        smooth = route.on_clock(0.05)
-        base, still = smooth.at(times), np.zeros(len(times), dtype=complex)
-        own = drive(times) if drive else Drive(still, still)
-        turned = _summed(np.zeros(len(times)) + own.turning)
-        if aim:
-            offsets = aim.places(times) - plane.from_pairs(base.places)
-            heading = _aimed(
-                offsets, own.velocity * own.travels, float(base.heading[0]), aim.fastest
-            )
-            turned = heading - base.heading
-        facing = plane.turn(base.heading + turned)
+        times, smooth = clock(route.times), route.on_clock(0.05)
         carried = plane.from_pairs(resample(smooth.velocity, smooth.times, times))
-        foreseen = own.velocity + _FORESIGHT * (own.wanted - own.velocity)
-        felt = _FELT.chase(times, plane.pairs(carried + foreseen * facing), None)[0]
+        return Course.at(smooth.at(times), carried, drive(times) if drive else None, aim, None)
+
+    @staticmethod
+    def at(
+        base: Route, carried: Flat, own: Drive | None, aim: Aim | None, last: "Course | None"
+    ) -> "Course":
+        """`base` is at some ticks that follow those of `last`, and `carried` is its velocity."""
+        times, own = base.times, own or Drive(0 * carried, 0 * carried)
+        turning = np.zeros(len(times)) + own.turning
+        turned = summed(turning, TICK, last and (last.turning[-1], last.turned[-1]))
+        if aim:
+            turned = aim.headings(base, carried, own.velocity * own.travels) - base.heading
+        facing = plane.turn(base.heading + turned)
+        foreseen = carried + (own.velocity + _FORESIGHT * (own.wanted - own.velocity)) * facing
+        felt, _, feeling = _FELT.chase(times, plane.pairs(foreseen), last and last.feeling)
         wanted = own.wanted + np.where(np.abs(carried) > 1e-3, carried, 0.0) / facing
         going = own.velocity * facing
-        return Course(
-            times, wanted, plane.from_pairs(felt), base, going, _summed(going), turned, own.travels
-        )
+        gone = summed(going, TICK, last and (last.going[-1], last.gone[-1]))
+        arrays = (times, wanted, plane.from_pairs(felt), base, going, gone, turned)
+        return Course(*arrays, own.travels, turning, feeling)
+
+    def after(self, last: "Course") -> "Course":
+        """With the last two ticks of the course before it, for the samples between them."""
+        names = ("times", "wanted", "felt", "going", "gone", "turned", "turning")
+        arrays = {n: np.concatenate([getattr(last, n)[-2:], getattr(self, n)]) for n in names}
+        return replace(self, base=Route.join([last.base[-2:], self.base]), **arrays)
 
     @property
     def is_steady(self) -> bool:
         return bool(np.abs(self.wanted - self.wanted[0]).max() < 1e-3)
 
     def moments(self) -> list[Moment]:
-        places, heading = self.footing(self.base)
+        places = plane.from_pairs(self.base.places) + self.gone
+        heading = self.base.heading + self.turned
         parts = self.times, places, heading, self.felt, self.wanted * plane.turn(heading)
         return list(map(Moment, *(part.tolist() for part in parts)))
 
@@ -113,35 +151,25 @@ def clock(times: Floats) -> Floats:
     return times[0] + TICK * np.arange(np.ceil(np.ptp(times) / TICK - 1e-6) + 1)
 
 
-def eased(times: Floats, velocity: Flat, spring: Spring) -> Flat:
-    return plane.from_pairs(spring.chase(times, plane.pairs(velocity), None)[0])
+@dataclass(eq=False)
+class Easing:
+    """A velocity that follows the one wanted through a spring."""
+
+    spring: Spring
+    _last: Chase | None = None
+
+    def __call__(self, times: Floats, wanted: Flat) -> Flat:
+        eased, _, self._last = self.spring.chase(times, plane.pairs(wanted), self._last)
+        return plane.from_pairs(eased)
 
 
-def _aimed(offsets: Flat, velocity: Flat, resting: float, fastest: float) -> Floats:
-    """Each step changes the way to the target, so a sidestep goes round it."""
-    heading, headings = resting + _way(complex(offsets[0]), resting), list[float]()
-    gone, rate, push = 0j, 0.0, fastest / _SPIN_UP
-    steps = 0.5 * TICK * (velocity + np.roll(velocity, 1)) * (np.arange(len(velocity)) > 0)
-    for offset, step in zip(offsets.tolist(), steps.tolist(), strict=True):
-        way = _way(offset - gone - step * cmath.rect(1.0, heading + 0.5 * rate * TICK), heading)
-        # No faster than it can stop from in time, nor than it can have got going to.
-        most = min(
-            fastest,
-            math.sqrt(2.0 * push * abs(way)),
-            max(math.copysign(1, way) * rate, 0) + push * TICK,
-        )
-        rate = math.copysign(min(abs(way) / TICK, most), way)
-        gone += step * cmath.rect(1.0, heading + 0.5 * rate * TICK)
-        heading += rate * TICK
-        headings.append(heading)
-    return np.array(headings)
+def summed(rates: Any, steps: Any, before: tuple[Any, Any] | None) -> Any:
+    """The integral at each sample. `before` is the rate and the sum one step before the first."""
+    rate, total = before or (-rates[0], 0.0)
+    return total + np.cumsum(0.5 * steps * (rates + np.concatenate([[rate], rates[:-1]])))
 
 
 def _way(offset: complex, heading: float) -> float:
     """The turn to a target. One that is nearly underfoot is given up, and not spun after."""
     turn = cmath.phase(offset / cmath.rect(1.0, heading + 0.5 * math.pi))
     return turn * min(abs(offset) / _NEAR, 1.0) ** 4
-
-
-def _summed(rates: Any) -> Any:
-    return np.concatenate([[0.0], np.cumsum(0.5 * TICK * (rates[1:] + rates[:-1]))])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Ensemble:
         level, rest = np.median([m.levels for m in self._steps], axis=0), body.soles / body.size
         self._floor = rest if _SAME_FLOOR[0] < (level - rest).mean() < _SAME_FLOOR[1] else level
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         body, members = self._body, self.members
         slowest = min(self._steps, key=lambda member: abs(member.velocity))

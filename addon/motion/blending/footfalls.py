@@ -55,13 +55,14 @@ class Foot:
     holds: list[complex] = field(default_factory=list)
     goals: list[complex] = field(default_factory=list)  # by tick
     lags: list[float] = field(default_factory=list)  # by tick: how far it faces from its part
+    swings: list[float] = field(default_factory=list)  # by tick: the seconds that one takes
 
     @staticmethod
-    def under_way(part: Part, moment: Moment) -> "Foot":
-        """At phase 0, as if the character had long been going that way."""
-        stands, lap = abs(moment.velocity) < RESTING, math.floor(0.5 * part.contact - part.middle)
-        since, stride = 0.5 * part.contact - part.middle - lap, moment.velocity / part.cadence
-        hold = part.center + stride * (part.middle + lap)
+    def under_way(part: Part, moment: Moment, phase: float) -> "Foot":
+        """As if the character had long been going that way."""
+        stands, landed = abs(moment.velocity) < RESTING, part.middle - 0.5 * part.contact
+        lap, stride = math.floor(phase - landed), moment.velocity / part.cadence
+        since, hold = phase - landed - lap, part.center + stride * (part.middle + lap - phase)
         foot = Foot(
             0.5 if stands else since / part.contact, lap, hold, hold, part.facing, stays=stands
         )

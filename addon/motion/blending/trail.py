@@ -72,12 +72,7 @@ def _leg(foot: Foot, ticks: Floats, times: Floats) -> tuple[Any, ...]:
     moments, counts = np.array(foot.beats).T
     beats = np.interp(times, moments, counts)
     swing, step = np.maximum(beats % 2 - 1.0, 0.0), (beats // 2).astype(int)
-    holds = np.array(foot.holds)[step]
+    holds = np.array(foot.holds[step.min() :])[step - step.min()]
     goals = np.where(swing > 0, np.interp(times, ticks, foot.goals), holds)
-    lifts, lands = (
-        np.interp(2.0 * step + part, np.maximum.accumulate(counts), moments) for part in (1.0, 2.0)
-    )
-    # The last swing may not end within the range.
-    lands = np.where(2 * step + 2 > counts[-1], np.inf, lands)
-    apart = np.minimum(times - lifts, lands - times) * (swing > 0)
+    apart = np.minimum(swing, 1.0 - swing) * np.interp(times, ticks, foot.swings)
     return beats, apart, holds, goals, np.interp(times, ticks, foot.lags)

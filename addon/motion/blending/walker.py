@@ -12,8 +12,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..springs import Spring
-from . import plane
+from . import handover, plane
 from .footfalls import RESTING, TICK, Foot, Moment, Part
+from .handover import Handover
 from .plane import Flat
 
 TWIST, SINK = 0, 1  # columns of a wish; the walker itself decides how far the hips sink
@@ -44,7 +45,9 @@ class Traits:
 
 
 class Walker:
-    def __init__(self, traits: Traits, fade: float, gap: float) -> None:
+    def __init__(
+        self, traits: Traits, fade: float, gap: float, given: Handover | None = None
+    ) -> None:
         """`fade` is in seconds, and `gap` is kept between a biped's shins."""
         offset, drift = np.eye(2)
         fading = np.array(Spring.settling(fade, 0.0).release(offset, drift, np.array(TICK)))
@@ -57,7 +60,7 @@ class Walker:
         by_clip = (traits.cadence, traits.stride, *ways, np.dstack(by_leg).reshape(len(usual), -1))
         self._traits, self._left, self._gap = np.column_stack(by_clip), traits.left, gap
         self._cadence: float | None = None
-        self._sinking, self._bias = 0.0, 0j
+        self._sinking, self._bias, self._given = 0.0, 0j, given
         self.urge = 0.0  # from 0 to 1, to get on with the present step
         self.hips = 0j  # on the ground, the way from the right one to the left
         self.feet: list[Foot] = []
@@ -90,8 +93,10 @@ class Walker:
         parts, stride, lane, hips = self._gait(moment, mix)
         if self.ticks:
             phase = self._step(moment, parts, may_skip=stride < 0.25)
+        elif self._given:
+            self.feet, phase = handover.feet_for(self._given, parts, moment)
         else:
-            self.feet, phase = [Foot.under_way(part, moment) for part in parts], 0.0
+            self.feet, phase = [Foot.under_way(part, moment, 0.0) for part in parts], 0.0
         facing = cmath.rect(1.0, moment.heading)
         self.hips = hips * facing
         lane = self._sided(lane, moment.wanted / facing)
@@ -104,6 +109,14 @@ class Walker:
             foot.lags.append(foot.facing - part.facing)
             foot.beats.append((moment.time, foot.beat))
             foot.goals.append(foot.goal)
+            foot.swings.append((1.0 - part.contact) / part.cadence)
+
+    def forget(self) -> None:
+        """Keep only what the time since the tick before last needs, however long it goes on."""
+        del self.mixes[:-2], self.ticks[:-2], self.lanes[:-2]
+        for foot in self.feet:
+            del foot.goals[:-2], foot.lags[:-2], foot.swings[:-2]
+            foot.beats = [beat for beat in foot.beats if beat[0] >= self.ticks[0][0]]
 
     def _faded(self, wish: Floats) -> Floats:
         if not self.mixes:

@@ -1,5 +1,6 @@
 """Where a character is over time, and which way that makes it face. In plan space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,11 @@ class Route:
     times: Floats
     places: Floats
     heading: Floats  # radians to the left, without jumps
+
+    @staticmethod
+    def join(parts: Sequence["Route"]) -> "Route":
+        arrays = zip(*((part.times, part.places, part.heading) for part in parts), strict=True)
+        return Route(*map(np.concatenate, arrays))
 
     def __getitem__(self, rows: slice) -> "Route":
         return Route(self.times[rows], self.places[rows], self.heading[rows])

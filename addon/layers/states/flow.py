@@ -1,0 +1,105 @@
+"""Which transition fires next, and exactly when. Moments between frames count."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...motion.arrays import Flags, Floats
+from ..block import Block
+from .settings import Condition, State, StatesSettings, Test, Transition, When
+
+_JUST_AFTER = 1e-7  # seconds; a parameter that is at its threshold has not passed it yet
+_EQUAL_WITHIN = 1e-3
+
+
+class Ending(NamedTuple):
+    """When a state's clip ends: `start + share * length`, and again each `length` if it repeats."""
+
+    start: float
+    length: float
+    repeats: bool
+
+
+class Firing(NamedTuple):
+    time: float
+    way: Transition
+
+
+class Flow:
+    def __init__(self, settings: StatesSettings) -> None:
+        self._anywhere = settings.anywhere
+        self.states = {state.name: state for state in settings.states}
+        self.initial = self.states.get(settings.initial, settings.states[0])
+
+    def ways(self, state: State) -> list[Transition]:
+        """In order of priority. Only a trigger from anywhere starts the present state again."""
+        shared = (w for w in self._anywhere if w.to != state.name or w.when is When.TRIGGER)
+        return [way for way in (*shared, *state.transitions) if way.to in self.states]
+
+    def opening(self, block: Block) -> State:
+        """The state that the parameters lead to at once, so that no range starts in a blend."""
+        state, seen = self.initial, set[str]()
+        while state.name not in seen:
+            seen.add(state.name)
+            ways = (way for way in self.ways(state) if way.when is When.CONDITIONS)
+            way = next((w for w in ways if _hold(w.conditions, block, block.times[:1])[0]), None)
+            state = self.states[way.to] if way else state
+        return state
+
+    def next(
+        self, state: State, ending: Ending, block: Block, since: float, settled: float
+    ) -> Firing | None:
+        """Up to the block's end. Triggers count after `since`, and all else from `settled` on."""
+        found, until = None, float(block.times[-1])
+        for way in self.ways(state):
+            start = since + _JUST_AFTER if way.when is When.TRIGGER else max(since, settled)
+            moments = np.array(sorted(_chances(way, ending, block, start, until)))
+            moments = moments[(moments >= start) & (moments <= until + 1e-9)]
+            moments = moments[_hold(way.conditions, block, moments)]
+            if len(moments) and (found is None or moments[0] < found.time - 1e-9):
+                found, until = Firing(float(moments[0]), way), float(moments[0])
+        return found
+
+
+def bounds(condition: Condition) -> tuple[float, float]:
+    """It holds strictly between them."""
+    value = condition.value
+    if condition.test is Test.EQUAL:
+        return value - _EQUAL_WITHIN, value + _EQUAL_WITHIN
+    return (value, math.inf) if condition.test is Test.ABOVE else (-math.inf, value)
+
+
+def _chances(
+    way: Transition, ending: Ending, block: Block, start: float, until: float
+) -> Iterator[float]:
+    """Among them is the first moment at which it could fire."""
+    if way.when is When.TRIGGER:
+        yield from (event.time for event in block.fired(way.trigger))
+        return
+    end = ending.start + way.exit * ending.length if way.when is When.END else start
+    if way.when is When.END and ending.repeats:
+        laps = range(
+            math.ceil((start - end) / ending.length), int((until - end) // ending.length) + 2
+        )
+        yield from (end + lap * ending.length for lap in laps)
+        return
+    start = max(start, end)
+    yield start
+    for condition in way.conditions if start < until else ():
+        signal = block.signal(condition.parameter, 0.0)
+        times = np.concatenate([[start - _JUST_AFTER], signal.knots_within(start, until), [until]])
+        for bound in filter(math.isfinite, bounds(condition)):
+            gaps = signal(times) - bound
+            for row in np.flatnonzero(np.diff(np.sign(gaps))):
+                share = gaps[row] / (gaps[row] - gaps[row + 1])
+                yield float(times[row] + share * (times[row + 1] - times[row])) + _JUST_AFTER
+
+
+def _hold(conditions: Sequence[Condition], block: Block, times: Floats) -> Flags:
+    holds = np.ones(len(times), dtype=bool)
+    for condition in conditions:
+        values, (low, high) = block.signal(condition.parameter, 0.0)(times), bounds(condition)
+        holds &= (values > low) & (values < high)
+    return holds

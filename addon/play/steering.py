@@ -1,0 +1,57 @@
+"""What the controllers share: the view, the heading, and how numbers head for their goals."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from typing import TypeVar
+
+Number = TypeVar("Number", float, complex)
+
+MOST_PITCH, LOOKING_DOWN = math.radians(80), math.radians(-10)
+_ARRIVAL = 0.08  # seconds; the last of a change of speed or heading eases out over this
+
+
+@dataclass(eq=False)
+class View:
+    yaw: float  # to the left, from along Y
+    pitch: float = 0.0  # up
+
+    def turn(self, look: complex) -> None:
+        self.yaw -= look.real
+        self.pitch = clamped(self.pitch + look.imag, MOST_PITCH)
+
+
+@dataclass(eq=False)
+class Heading:
+    angle: float  # like the view's yaw
+    rate: float = 0.0
+
+    def chase(self, goal: float, fastest: float, seconds: float, inertia: float) -> None:
+        """`inertia` is the time over which the rate of turn changes."""
+        gap = wrapped(goal - self.angle)
+        wanted = clamped(gap / max(3.0 * inertia, seconds), fastest)
+        self.rate = eased(self.rate, wanted, seconds, inertia)
+        self.angle += self.rate * seconds
+
+
+def clamped(value: float, most: float) -> float:
+    return min(max(value, -most), most)
+
+
+def wrapped(angle: float) -> float:
+    return (angle + math.pi) % math.tau - math.pi
+
+
+def turned(way: complex, angle: float) -> complex:
+    return way * cmath.rect(1.0, angle)
+
+
+def eased(value: Number, goal: Number, seconds: float, lag: float) -> Number:
+    gap = (value - goal) * math.exp(-seconds / lag) if lag > 0 else 0.0
+    return goal + gap if abs(gap) > 1e-5 else goal
+
+
+def pushed(value: Number, goal: Number, seconds: float, rate: float) -> Number:
+    """At most `rate` in a second, and exactly there in the end."""
+    change = eased(value, goal, seconds, _ARRIVAL) - value
+    return value + change * min(rate * seconds / (abs(change) or 1.0), 1.0)
