@@ -174,7 +174,9 @@ def generate_six(character: Object, layer: Any, sources: Sequence[Action] = ()) 
     `sources` are cycles for the selected set, the forward one first. With none, they are found.
     """
     _ready(character)
-    work = strafe_sets.generate(character, _settings(layer, "strafe"), sources, fills_empty_sets=True)
+    work = strafe_sets.generate(
+        character, _settings(layer, "strafe"), sources, fills_empty_sets=True
+    )
     with live.quietly(character):
         actions = finish(work)[0]
     live.mark_edited(character)

@@ -13,11 +13,12 @@ _EDITS = [
     ("ADD", "Add", "Add an entry to the list"),
     ("DUPLICATE", "Duplicate", "Copy the active entry"),
     ("REMOVE", "Remove", "Remove the active entry"),
+    ("UP", "Move Up", "Put the active entry before the one above it"),
 ]
 
 
 class LISSOM_OT_edit_list(CharacterOperator):
-    """Add, copy or remove an entry"""
+    """Add, copy, move or remove an entry"""
 
     bl_idname = "lissom.edit_list"
     bl_label = "Edit List"
@@ -35,6 +36,8 @@ class LISSOM_OT_edit_list(CharacterOperator):
     def run(self, context: Context, obj: Character) -> None:
         if self.edit == "REMOVE":
             lists.remove(obj, self.path)
+        elif self.edit == "UP":
+            lists.move_up(obj, self.path)
         else:
             lists.add(obj, self.path, copy_active=self.edit == "DUPLICATE")
 

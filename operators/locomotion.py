@@ -57,10 +57,10 @@ class LISSOM_OT_rip_cycle(ArmatureOperator):
 
 
 class LISSOM_OT_add_pose_set(ArmatureOperator):
-    """Add a variant of the selected set. It inherits every pose until you edit one"""
+    """Add an animation set. It inherits from the selected one until you fill it in"""
 
     bl_idname = "lissom.add_pose_set"
-    bl_label = "Add Variant"
+    bl_label = "Add Set"
 
     def run(self, context: Any, obj: Character) -> None:
         is_first = not characters.is_character(obj) or not obj.lissom.poses.sets
@@ -80,6 +80,19 @@ class LISSOM_OT_remove_pose_set(CharacterOperator):
     def run(self, context: Any, obj: Character) -> None:
         pose_editing.finish(obj)
         pose_sets.remove(obj)
+
+
+class LISSOM_OT_fill_role(CharacterOperator):
+    """Give the selected set an entry of its own for this role, to choose an action in"""
+
+    bl_idname = "lissom.fill_role"
+    bl_label = "Fill Role"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    role: StringProperty(name="Role", description="Make an entry of this name")
+
+    def run(self, context: Any, obj: Character) -> None:
+        pose_sets.fill(obj, self.role)
 
 
 class LISSOM_OT_edit_pose(CharacterOperator):
@@ -134,6 +147,7 @@ CLASSES = (
     LISSOM_OT_rip_cycle,
     LISSOM_OT_add_pose_set,
     LISSOM_OT_remove_pose_set,
+    LISSOM_OT_fill_role,
     LISSOM_OT_edit_pose,
     LISSOM_OT_finish_pose,
     LISSOM_OT_add_landmark,

@@ -46,7 +46,9 @@ class LISSOM_OT_play(ArmatureOperator):
 
     @classmethod
     def obstacle(cls, obj: Character) -> str:
-        return "Play is running; press Esc to leave." if running.current() else session.obstacle(obj)
+        return (
+            "Play is running; press Esc to leave." if running.current() else session.obstacle(obj)
+        )
 
     def run(self, context: Any, obj: Character) -> None:
         raise LissomError("Play needs a viewport; a script can use lissom.record_take.")
@@ -111,7 +113,7 @@ class LISSOM_OT_play(ArmatureOperator):
         return True
 
     def _press(self, context: Any, key: str) -> None:
-        run, keys = self._run, self._run.session.settings.keys
+        run, keys = self._run, self._run.session.settings.controls
         if key == "ESC":
             running.stop(keep=False)
         elif key in (keys.record, "RET") and run.session.is_recording:

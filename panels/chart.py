@@ -64,8 +64,7 @@ def _draw(chart: Chart, row: int, frame: Frame) -> None:
 
     def write(text: str, place: complex) -> None:
         at = frame.middle + frame.radius * place - 0.5 * complex(*blf.dimensions(0, text))
-        blf.position(0, at.real, at.imag, 0.0)
-        blf.draw(0, text)
+        overlay.write(text, at.real, at.imag)
 
     right = GAUGE + 0.2 if chart.cursors.shape[1] > 1 else 1.2
     fill(np.array([-1.2 - 1.45j, right - 1.45j, right + 1.25j, -1.2 + 1.25j]), _GROUND)

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Panel
 
 from ..addon.blender import characters, live, problems, props, spotter
+from ..addon.blender.playing import playable
 from . import widgets
 from .base import SidebarPanel
 
@@ -54,6 +55,8 @@ class LISSOM_PT_header(SidebarPanel):
             icon="ACTION",
             translate=False,
         )
+        if playable.is_playable(obj):
+            layout.operator("lissom.play", icon="PLAY")
         if characters.is_baked(action) and characters.is_character(obj):
             layout.operator("lissom.return_to_source", icon="LOOP_BACK")
         elif problems.ends_early(obj, context.scene):

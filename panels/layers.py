@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..addon.blender import bake, characters, problems, stack
+from ..addon.blender import bake, characters, live, problems, stack
 from ..addon.blender.characters import Character
 from ..addon.layers import KINDS
 from . import kinds, widgets
@@ -55,15 +55,20 @@ class LISSOM_PT_layers(ArmaturePanel):
         if layer is None or not layer.kind:
             return
         widgets.warnings(layout, problems.of_layer(obj, layer))
-        weight = layout.column()
-        weight.use_property_decorate = True
-        weight.prop(layer, "weight")
+        player = live.status(obj).nested.get(layer.name)
+        if player:
+            widgets.paragraph(layout, f"It plays where a state of '{player}' calls for it.")
+        else:
+            weight = layout.column()
+            weight.use_property_decorate = True
+            weight.prop(layer, "weight")
         panel = kinds.PANELS[layer.kind]
         panel.draw(layout, layer.settings)
-        if body := widgets.section(layout, "mask", "Mask"):
+        if not player and (body := widgets.section(layout, "mask", "Mask")):
             _mask(body, layer.mask)
         if body := widgets.section(layout, "advanced", "Advanced"):
-            widgets.parameter(body, layer, "weight_parameter", "Weight By")
+            if not player:
+                widgets.parameter(body, layer, "weight_parameter", "Weight By")
             panel.draw_advanced(body, layer.settings)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import blf
 import bpy
 import numpy as np
 
@@ -11,15 +12,7 @@ from ..addon.motion.arrays import Floats
 _COLLIDER, _ACTIVE, _GUIDE = (0.25, 0.75, 1.0, 0.6), (0.8, 0.95, 1.0, 1.0), (1.0, 0.8, 0.2, 0.7)
 
 
-def add() -> Any:
-    return bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW")
-
-
-def remove(handle: Any) -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
-
-
-def _draw() -> None:
+def draw() -> None:
     context: Any = bpy.context
     space, obj = context.space_data, characters.armature_in(context)
     is_wanted = space.overlay.show_overlays and space.overlay.show_extras and space.show_region_ui
@@ -47,6 +40,18 @@ def draw_triangles(points: Floats, color: tuple[float, ...]) -> None:
     import gpu
 
     _submit(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", points, color)
+
+
+def draw_box(
+    left: float, bottom: float, right: float, top: float, color: tuple[float, ...]
+) -> None:
+    corners = np.array([[left, bottom, 0], [right, bottom, 0], [right, top, 0], [left, top, 0]])
+    draw_triangles(corners[[0, 1, 2, 0, 2, 3]], color)
+
+
+def write(text: str, left: float, bottom: float) -> None:
+    blf.position(0, left, bottom, 0.0)
+    blf.draw(0, text)
 
 
 def _submit(shader: Any, shape: str, points: Any, color: tuple[float, ...]) -> None:

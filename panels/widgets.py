@@ -117,15 +117,22 @@ def bone(layout: UILayout, group: Any, name: str, text: str | None = None) -> No
 
 
 def editable_list(
-    layout: UILayout, list_type: str, owner: Any, name: str, *, rows: int, can_copy: bool = False
+    layout: UILayout,
+    list_type: str,
+    owner: Any,
+    name: str,
+    *,
+    rows: int,
+    can_copy: bool = False,
+    can_move: bool = False,
 ) -> Any | None:
     """A list with its buttons. Returns the active entry."""
     row = layout.row()
     row.template_list(list_type, name, owner, name, owner, f"{name}_index", rows=rows)
     buttons = row.column(align=True)
-    edits: dict[str, Any] = {"ADD": "ADD", "REMOVE": "REMOVE"} | (
-        {"DUPLICATE": "DUPLICATE"} if can_copy else {}
-    )
+    edits: dict[str, Any] = {"ADD": "ADD", "REMOVE": "REMOVE"}
+    edits |= {"DUPLICATE": "DUPLICATE"} if can_copy else {}
+    edits |= {"UP": "TRIA_UP"} if can_move else {}
     for edit, icon in edits.items():
         button = buttons.operator("lissom.edit_list", text="", icon=icon)
         button.path, button.edit = owner.path_from_id(name), edit

@@ -57,5 +57,6 @@ def take(
         raise LissomError(f"The channel '{channel}' goes beyond 100; turn Normalize on.")
     transfer.write_curve(stored, curves.fit(x, y, _TOLERANCE * float(np.ptp(y))))
     layer: Any = stack.active(obj)
-    if take_length and hasattr(layer.settings, "length"):
+    is_layers = layer and stored.path_from_id().startswith(layer.path_from_id())
+    if take_length and is_layers and hasattr(layer.settings, "length"):
         layer.settings.length = (end - start) / characters.fps_of(characters.scene_of(obj))

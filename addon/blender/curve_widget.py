@@ -59,8 +59,7 @@ def discard() -> None:
 
 def _subjects(context: Any) -> list[tuple[Any, About]]:
     obj = characters.armature_in(context)
-    usable = obj and characters.is_character(obj) and not characters.obstacle(obj)
-    if not usable:
+    if obj is None or not characters.is_character(obj) or characters.obstacle(obj):
         return []
     layer = stack.active(obj)
     groups = [layer.settings] if layer and layer.kind else []

@@ -52,6 +52,18 @@ def remove(obj: Character, path: str) -> None:
     edits.notify(obj)
 
 
+def move_up(obj: Character, path: str) -> None:
+    owner, name, items = _find(obj, path)
+    index = getattr(owner, f"{name}_index")
+    if not 0 < index < len(items):
+        raise LissomError("There is no entry above this one.")
+    try:
+        items.move(index, index - 1)
+    except TypeError as error:
+        raise LissomError("The entries of the linked file cannot be moved here.") from error
+    setattr(owner, f"{name}_index", index - 1)
+
+
 def _find(obj: Character, path: str) -> tuple[Any, str, Any]:
     if not (_EDITABLE.fullmatch(path) and versions.resolves(obj, f"{path}_index")):
         raise LissomError(f"'{path}' is not one of the character's lists.")

@@ -1,7 +1,7 @@
 """Keeps each character's preview up to date, without holding up the interface."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -36,6 +36,8 @@ class Status:
     wheel: Wheel | None = None
     readouts: Mapping[str, Any] = field(default_factory=dict)  # by layer id
     span: tuple[float, float] | None = None  # seconds; of the clips that have their own length
+    nested: Mapping[str, str] = field(default_factory=dict)  # as in `Stack`
+    uncast: Sequence[str] = ()  # the roles that the layers want and the set lacks
     played: float | None = None  # seconds; the moment that Play shows
 
 
@@ -278,6 +280,8 @@ def _update(
             solution.wheel(),
             solution.stack.readouts,
             solution.stack.span(),
+            solution.stack.nested,
+            solution.stack.uncast,
         )
 
 

@@ -18,7 +18,7 @@ from ..motion.gait.key_poses import THIRTEEN, Gait, KeyPose
 from ..motion.gait.space import HUMAN_LEG, PlanSpace
 from ..motion.pose import Pose
 from ..work import finish
-from . import characters, inheritance, markup, poses, solve, stack
+from . import characters, inheritance, lists, markup, poses, solve, stack
 from .characters import Character
 from .inputs import Input
 from .properties import edits, naming, transfer
@@ -36,6 +36,15 @@ def slot(obj: Character, role: KeyPose) -> Any:
         found = naming.append(slots)
         found.role = role.name
     return found
+
+
+def fill(obj: Character, role: str) -> None:
+    """Select the active set's own entry for a role, which is made if there is none."""
+    own = active(obj) or add(obj, "Base")
+    if role not in own.clips:
+        lists.add(obj, own.path_from_id("clips"), copy_active=False)
+        own.clips[-1].name = role
+    own.clips_index = own.clips.find(role)
 
 
 def add(obj: Character, name: str) -> Any:

@@ -48,8 +48,9 @@ def ends_early(obj: Character, scene: Any) -> bool:
     if not curves or curves[0].modifiers:
         return False
     layers = obj.lissom.layers if characters.is_character(obj) else ()
+    # A machine of states can be too large to read on every redraw.
     is_looped = any(
-        layer.kind == "spring_keys" or layer.read().settings.fills_scene()
+        layer.kind in ("spring_keys", "states") or layer.read().settings.fills_scene()
         for layer in layers
         if layer.kind
     ) or any(layer.kind == "clip" and layer.clip.own_action for layer in layers)

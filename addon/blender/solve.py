@@ -130,7 +130,8 @@ class Solver:
             request.last,
             request.action or request.clip,
             alone=request.clip is not None,
-            is_played=request.is_played or characters.is_played(request.clip or characters.active_action(obj)),
+            is_played=request.is_played
+            or characters.is_played(request.clip or characters.active_action(obj)),
         )
         given = yield from portion(sampling, 0.0, 0.8)
         stored = obj.lissom

@@ -8,15 +8,17 @@ from ..layers.states import tour
 from ..layers.states.solver import StatesSolver
 from ..layers.states.tour import Tour
 from ..work import Work, portion
-from . import characters
+from . import characters, stack
 from .characters import Character
 from .solve import Request, Solver
 
 _last: dict[tuple[int, str], Tour] = {}
 
 
-def last(obj: Character, layer_id: str) -> Tour | None:
-    return _last.get((obj.session_uid, layer_id))
+def last(obj: Character) -> Tour | None:
+    """Of the active layer."""
+    layer = stack.active(obj)
+    return _last.get((obj.session_uid, layer.id)) if layer else None
 
 
 def walk(obj: Character, layer: Any) -> Work[Tour]:
@@ -26,9 +28,9 @@ def walk(obj: Character, layer: Any) -> Work[Tour]:
     layers = [replace(own, mute=own.mute and own.id != layer.id) for own in layers]
     request = Request(scene.frame_current, scene.frame_current, layers=layers)
     problem = yield from portion(Solver().pose(obj, scene, request), 0.0, 0.1)
-    stack = problem.stack
-    solver = next((stage.solver for stage in stack.stages if stage.layer.id == key[1]), None)
+    stages, warnings = problem.stack.stages, problem.stack.warnings
+    solver = next((stage.solver for stage in stages if stage.layer.id == key[1]), None)
     if not isinstance(solver, StatesSolver):
-        raise LissomError(next(iter(stack.warnings[key[1]]), "Another layer plays this one."))
+        raise LissomError(next(iter(warnings[key[1]]), "Another layer plays this one."))
     _last[key] = yield from portion(tour.walk(solver, problem.block, problem.input.fps), 0.1, 1.0)
     return _last[key]

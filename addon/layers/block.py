@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..motion import contacts, footing, posing, rotations, travel
+from ..motion import contacts, footing, matrices, posing, rotations, travel
 from ..motion.arrays import Floats, Rows, lerp, resample
 from ..motion.body import Body
 from ..motion.feet import Feet
@@ -101,7 +101,9 @@ class Block:
         start, posed = (body.skeleton.matrices(own, carrier)[:, 0] for own in (self.pose, pose))
         motion, rows = posed @ matrices.inverse(start), np.zeros(len(times), int)
         feet, path = self.feet[rows].carried(motion), motion @ self.travel
-        return Block(times, pose, feet, Stepping.none(len(times)), path, placement, self.face[rows], {}, ())
+        return Block(
+            times, pose, feet, Stepping.none(len(times)), path, placement, self.face[rows], {}, ()
+        )
 
     @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":

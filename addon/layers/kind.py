@@ -21,7 +21,7 @@ from ..motion.pose import Pose
 from ..motion.retarget.puppet import Performance
 from ..motion.skeleton import Skeleton
 from ..motion.world import Ground
-from ..work import Work, finish
+from ..work import Work
 from .block import Block, Event
 from .colliders import Collider
 from .schema import Refers, references

@@ -32,8 +32,9 @@ class PlantFeet(Settings):
     is_shared = True
 
     ground: Surface = setting(
-        Surface.ANIMATED, "Keep the feet where they were, or fit them to a floor, to meshes, or to whatever the"
-        " character collides with in Play"
+        Surface.ANIMATED,
+        "Keep the feet where they were, or fit them to a floor, to meshes, or to whatever the"
+        " character collides with in Play",
     )
     floor_height: float = setting(
         0.0, "Put the floor at this height in the world", label="Height", unit=Unit.DISTANCE

@@ -81,7 +81,9 @@ class Stack:
         self.warnings: dict[str, list[str]] = {}  # by layer id
         self.readouts: dict[str, Any] = {}  # once solved
         layers = audible(layers)
-        nested = {name for layer in layers for name in layer.settings.nests()}
+        nested = {name: layer.name for layer in layers for name in layer.settings.nests()}
+        self.nested = nested  # the name of each layer that another plays, and the other's
+        self.uncast = [*dict.fromkeys(role for layer in layers for role in layer.settings.roles())]
         context = replace(context, nested={n.name: n.settings for n in layers if n.name in nested})
         for layer in layers:
             try:

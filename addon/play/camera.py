@@ -68,7 +68,9 @@ class FollowCamera:
         distance = settings.distance * (1.0 - (1.0 - _CLOSE) * self._aim)
         room = 0.3 * distance * settings.framing * math.sin(pitch) * (1.0 + self._haste)
         pivot = center + (_SHOULDER * right + 0.3 * Z) * self._aim + room * up
-        self._room = self._clear(arena, place + settings.height * Z, pivot + distance * back, seconds)
+        self._room = self._clear(
+            arena, place + settings.height * Z, pivot + distance * back, seconds
+        )
         pivot = pivot * self._room + (place + settings.height * Z) * (1.0 - self._room)
         widening = settings.widening * self._haste * (0.8 + 0.2 * dive)
         return Shot(pivot, rotation, distance * self._room, settings.field_of_view + widening)
@@ -81,7 +83,7 @@ class FollowCamera:
         return self._trailing + self._velocity * lead
 
     def _clear(self, arena: Arena, head: Floats, eye: Floats, seconds: float) -> float:
-        """The share of the way to the eye that is free. It comes in at once, and backs off slowly."""
+        """The share of the way to the eye that is free. It closes in at once, and eases out."""
         way = max(float(np.linalg.norm(eye - head)), 1e-6)
         free, drop = arena.ray(head, (eye - head) / way)[0], head[2] - eye[2]
         free = min(free, (head[2] - arena.bottom) * way / drop) if drop > 1e-6 else free

@@ -109,11 +109,15 @@ class Flight:
         self._speed = pushed(self._speed, goal, seconds, rate * hardest)
         aside = complex(stick.real, min(stick.imag, 0.0)) * settings.drift
         self._drift = pushed(self._drift, aside, seconds, rate)
-        self._lift = pushed(self._lift, intent.axis("crouch", "jump") * settings.drift, seconds, rate)
+        self._lift = pushed(
+            self._lift, intent.axis("crouch", "jump") * settings.drift, seconds, rate
+        )
 
     def _velocity(self, settings: FlightControl) -> Floats:
         along = turned(self._drift + 1j * self._speed * math.cos(self._pitch), self.heading.angle)
-        velocity = np.array([along.real, along.imag, self._lift + self._speed * math.sin(self._pitch)])
+        velocity = np.array(
+            [along.real, along.imag, self._lift + self._speed * math.sin(self._pitch)]
+        )
         if self.turbulence:
             gusts = [noise.waves(0, axis, np.array(self._clock), 0.9) for axis in range(3)]
             velocity += _BUFFET * self.turbulence * np.array(gusts)

@@ -77,7 +77,9 @@ class Game:
         values |= {name: values[name] * space.side for name in SIDED}
         block = self.player.step(self._motion(report), values, report.triggers)
         arena = pilot.mover.arena
-        shot = self._camera.step(pilot.settings, arena, report.place, report.parameters, self._seconds)
+        shot = self._camera.step(
+            pilot.settings, arena, report.place, report.parameters, self._seconds
+        )
         return block, shot
 
     def _motion(self, report: Report) -> Floats:

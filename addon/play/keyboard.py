@@ -30,7 +30,7 @@ class Keyboard:
 
     def intent(self, settings: PlaySettings) -> Intent:
         """Since the last one."""
-        keys, down, pressed = asdict(settings.keys), self._down | self._latched, self._pressed
+        keys, down, pressed = asdict(settings.controls), self._down | self._latched, self._pressed
         look, self.moved, self._pressed = self.moved * settings.camera.sensitivity, 0j, set()
         return Intent(
             frozenset(control for control in CONTROLS if keys[control] in down),
@@ -41,4 +41,4 @@ class Keyboard:
 
 
 def bound(settings: PlaySettings) -> set[str]:
-    return {*asdict(settings.keys).values(), *(own.key for own in settings.trigger_keys)}
+    return {*asdict(settings.controls).values(), *(own.key for own in settings.trigger_keys)}

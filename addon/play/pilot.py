@@ -37,7 +37,7 @@ class Pilot:
         self._view = View(heading, LOOKING_DOWN * (self.controller is Controller.GROUND))
         self._on_foot = OnFoot(self.mover, self._heading, self._view)
         self._flight = Flight(self.mover, self._heading, self._view, float(place[2]))
-        self._last = dict.fromkeys(PARAMETERS, 0.0)
+        self.readings = dict.fromkeys(PARAMETERS, 0.0)
         if self.controller is Controller.FLIGHT:
             self._flight.take_off()
 
@@ -78,13 +78,13 @@ class Pilot:
         return {}
 
     def _reported(self, fired: dict[str, float], seconds: float) -> Report:
-        mover, flight, view, last = self.mover, self._flight, self._view, self._last
+        mover, flight, view, last = self.mover, self._flight, self._view, self.readings
         flies = self.controller is Controller.FLIGHT
         aims = self.controller is Controller.COMBAT and not self._on_foot.is_crouched
         going = turned(complex(mover.velocity[0], mover.velocity[1]), -self._heading.angle)
         # It never jumps by a full turn, which would play as a spin between two keys.
         change = -cmath.phase(going / 1j) - math.radians(last["direction"])
-        self._last = last | {
+        self.readings = last | {
             "speed": math.hypot(*mover.velocity) if flies else abs(going),
             "direction": last["direction"] + math.degrees(wrapped(change)) * (abs(going) > 0.01),
             "rise": float(mover.velocity[2]),
@@ -100,6 +100,6 @@ class Pilot:
             "view_yaw": -math.degrees(view.yaw),
             "view_pitch": math.degrees(view.pitch),
         }
-        self._last |= {name: eased(last[name], 0.0, seconds, 0.1) for name in _FADING}
-        self._last |= flight.parameters(self.settings.flight) if flies else {}
-        return Report(mover.root, self._heading.angle, self._last, fired)
+        self.readings |= {name: eased(last[name], 0.0, seconds, 0.1) for name in _FADING}
+        self.readings |= flight.parameters(self.settings.flight) if flies else {}
+        return Report(mover.root, self._heading.angle, self.readings, fired)

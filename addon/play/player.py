@@ -35,7 +35,7 @@ class Player:
 
     @property
     def frames(self) -> Floats:
-        return self._first_frame + np.arange(len(self), dtype=float)
+        return np.arange(self._first_frame, self._first_frame + len(self), dtype=float)
 
     @property
     def time(self) -> float:
@@ -56,7 +56,9 @@ class Player:
                 self._stages[place] = replace(stage, solver=before.solver)
             else:
                 self._edited.add(stage.layer.id)
-        self._states = {s.layer.id: self._states[s.layer.id] for s in self._stages if s.layer.id in self._states}
+        self._states = {
+            s.layer.id: self._states[s.layer.id] for s in self._stages if s.layer.id in self._states
+        }
 
     def root_motion(self) -> Floats | None:
         """What a state's clip asks of the next step, in armature space."""
@@ -72,12 +74,16 @@ class Player:
         self.motions.append(motion)
         self._note(values, triggers)
         times, pose = np.array([self.time]), self.carried(motion[None])
-        self._opening = self._opening or Block.opening(self._body, times, pose, self._still.placement)
+        self._opening = self._opening or Block.opening(
+            self._body, times, pose, self._still.placement
+        )
         block = self._opening.led(self._body, times, pose, self._still.placement)
         block = replace(block, parameters=self.parameters, events=self.events)
         for stage in self._stages:
             weights = np.array([stage.layer.weight])
-            block, self._states[stage.layer.id] = stage.step(block, weights, self._state(stage, block))
+            block, self._states[stage.layer.id] = stage.step(
+                block, weights, self._state(stage, block)
+            )
         return block
 
     def carried(self, motions: Floats) -> Pose:
@@ -96,7 +102,9 @@ class Player:
         if key in self._edited:
             self._edited.remove(key)
             is_new, solver = key not in self._states, stage.solver
-            start = finish(solver.start(block) if is_new else solver.resume(block, self._states[key]))
+            start = finish(
+                solver.start(block) if is_new else solver.resume(block, self._states[key])
+            )
             self._states[key], self.readouts[key] = start.state, start.readout
         return self._states[key]
 
@@ -113,5 +121,7 @@ class Player:
             own = known[name] if name in known else np.full(len(self._times), rounded)
             own[row], self._values[name] = rounded, own
         time = (self._first_frame + row - 0.5) / self._fps
-        fired = (Event(time, name, float(np.float32(own))) for name, own in sorted(triggers.items()))
+        fired = (
+            Event(time, name, float(np.float32(own))) for name, own in sorted(triggers.items())
+        )
         self.events = (*self.events, *fired) if triggers else self.events

@@ -59,7 +59,9 @@ class GroundControl:
     jump: float = _length(1.1, "Jump this high", (0, 100), "Jump Height")
     gravity: float = setting(14.0, "Fall this hard", unit=Unit.ACCELERATION, limits=(0.1, 1000))
     air_control: float = _share(0.3, "Steer this well in the air")
-    step: float = _length(0.35, "Step over whatever is no higher than this", (0, 0.6), "Step Height")
+    step: float = _length(
+        0.35, "Step over whatever is no higher than this", (0, 0.6), "Step Height"
+    )
     radius: float = _length(0.28, "Keep this far from walls", (0.05, 2))
 
 
@@ -105,7 +107,9 @@ class CameraControl:
     widening: float = _angle(18, "See this much wider at twice the top speed", (0, 30))
     framing: float = _share(0.4, "Give room toward where the view pitches, and more at speed")
     shake: float = _angle(0.5, "Shake this much in a fast dive, and in turbulence", (0, 20))
-    sensitivity: float = _angle(0.15, "Turn this far for each pixel of the mouse", (0.001, 5), "Mouse")
+    sensitivity: float = _angle(
+        0.15, "Turn this far for each pixel of the mouse", (0.001, 5), "Mouse"
+    )
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,7 @@ class PlaySettings:
     ground: GroundControl = setting(GroundControl(), "Shape the movement on the ground")
     flight: FlightControl = setting(FlightControl(), "Shape the movement in flight")
     camera: CameraControl = setting(CameraControl(), "Shape the follow camera")
-    keys: Keys = setting(Keys(), "Choose the keys")
+    controls: Keys = setting(Keys(), "Choose the keys")
     trigger_keys: tuple[TriggerKey, ...] = setting(
         (TriggerKey(),), "List more keys, which each fire a trigger", most=32
     )

@@ -1,6 +1,6 @@
 """The sample character and its scenes, all built from code."""
 
-from . import face, flight, landing, locomotion, retarget, springs, strafe
+from . import face, flight, landing, locomotion, play, retarget, springs, strafe
 
 # Each fills the current scene, which should be empty.
 SAMPLES = {
@@ -11,4 +11,5 @@ SAMPLES = {
     "flight": flight.build,
     "face": face.build,
     "retarget": retarget.build,
+    "play": play.build,
 }

@@ -14,7 +14,7 @@ from ...layers.ledge import Ledge
 from ...layers.look import Look
 from ...layers.look.settings import Gaze
 from ...layers.reach import Reach
-from ...motion.arrays import Floats, length, resample
+from ...motion.arrays import length, resample
 from ...motion.gait import paths
 from .. import (
     lines,
@@ -97,34 +97,9 @@ def _key(obj: Character, path: Any) -> None:
 
 
 def _scenery(scene: Any) -> tuple[Any, Any]:
-    ground, walls = (bpy.data.collections.new(name) for name in ("Ground", "Walls"))
-    for collection in (ground, walls):
-        scene.collection.children.link(collection)
-    hill = [(-ahead, height) for ahead, height in _HILL]
-    for collection, part in (
-        (ground, bpy.data.objects["Floor"]),
-        (ground, _prism(scene, "Stairs and Ramp", np.array(hill), -0.9, 0.9)),
-        (walls, _box(scene, "Wall", *_WALL)),
-    ):
-        scene.collection.objects.unlink(part)
-        collection.objects.link(part)
+    hill = stage.prism(scene, "Stairs and Ramp", [(-y, z) for y, z in _HILL], -0.9, 0.9)
+    ground = stage.gather(scene, "Ground", [bpy.data.objects["Floor"], hill])
+    walls = stage.gather(scene, "Walls", [stage.box(scene, "Wall", *_WALL)])
     for corners in (_CLIFF, *_PROPS):
-        _box(scene, "Obstacle", *corners)
+        stage.box(scene, "Obstacle", *corners)
     return ground, walls
-
-
-def _box(scene: Any, name: str, low: tuple[float, ...], high: tuple[float, ...]) -> Any:
-    outline = [(low[1], low[2]), (low[1], high[2]), (high[1], high[2]), (high[1], low[2])]
-    return _prism(scene, name, np.array(outline), low[0], high[0])
-
-
-def _prism(scene: Any, name: str, outline: Floats, left: float, right: float) -> Any:
-    """An outline of Y and Z, drawn out along X."""
-    count, mesh = len(outline), bpy.data.meshes.new(name)
-    sides = [[i, (i + 1) % count, (i + 1) % count + count, i + count] for i in range(count)]
-    ends = [list(range(count))[::-1], list(range(count, 2 * count))]
-    mesh.from_pydata(
-        [(x, y, z) for x in (left, right) for y, z in outline.tolist()], [], sides + ends
-    )
-    mesh.materials.append(mannequin.material("Obstacle", (0.16, 0.24, 0.34, 1)))
-    return stage.add(scene, name, mesh)

@@ -65,6 +65,33 @@ def pillars(scene: Scene, places: list[tuple[int, int]], height: float) -> None:
         add(scene, "Pillar", mesh).location = (*place, 0)
 
 
+def box(scene: Any, name: str, low: tuple[float, ...], high: tuple[float, ...]) -> Any:
+    outline = [(low[1], low[2]), (low[1], high[2]), (high[1], high[2]), (high[1], low[2])]
+    return prism(scene, name, outline, low[0], high[0])
+
+
+def prism(
+    scene: Any, name: str, outline: Sequence[tuple[float, float]], left: float, right: float
+) -> Any:
+    """An outline of Y and Z, drawn out along X."""
+    count, mesh = len(outline), bpy.data.meshes.new(name)
+    sides = [[i, (i + 1) % count, (i + 1) % count + count, i + count] for i in range(count)]
+    ends = [list(range(count))[::-1], list(range(count, 2 * count))]
+    mesh.from_pydata([(x, y, z) for x in (left, right) for y, z in outline], [], sides + ends)
+    mesh.materials.append(material("Obstacle", (0.16, 0.24, 0.34, 1)))
+    return add(scene, name, mesh)
+
+
+def gather(scene: Any, name: str, parts: Sequence[Any]) -> Any:
+    """Move them into a new collection."""
+    collection = bpy.data.collections.new(name)
+    scene.collection.children.link(collection)
+    for part in parts:
+        scene.collection.objects.unlink(part)
+        collection.objects.link(part)
+    return collection
+
+
 def add(scene: Scene, name: str, data: Any) -> Any:
     obj = bpy.data.objects.new(name, data)
     scene.collection.objects.link(obj)

@@ -31,7 +31,11 @@ def bake(obj: Character) -> Work[Object]:
     space = PersonSpace.of(given.body, block.placement, scene.unit_settings.scale_length)
     places, heading = space.standing(block)
     arena = Arena.around(session.solid_of(obj, solver.inputs), space.size, places[0])
-    read = {name: block.parameters[name](block.times) for name in camera.READS if name in block.parameters}
+    read = {
+        name: block.parameters[name](block.times)
+        for name in camera.READS
+        if name in block.parameters
+    }
     read["turn"] = read.get("turn", 0.0 * heading) * space.side
     if not given.is_played:
         read |= camera.from_behind(heading)
@@ -52,7 +56,11 @@ def _keyed(scene: Any, name: str, frames: Floats, shots: list[camera.Shot], size
     angles = np.array([[shot.field_of_view] for shot in shots])
     turns = rotation_modes.from_quaternions(np.array([shot.rotation for shot in shots]), "XYZ")
     for owner, label, channels in (
-        (made, name, {"location": size * np.array([s.eye for s in shots]), "rotation_euler": turns}),
+        (
+            made,
+            name,
+            {"location": size * np.array([s.eye for s in shots]), "rotation_euler": turns},
+        ),
         (lens, f"{name} Lens", {"lens": _HALF_SENSOR / np.tan(0.5 * angles)}),
     ):
         action = versions.new_action(label, owner)

@@ -55,7 +55,7 @@ def _layers() -> list[Layer]:
         layer = presets.load(name).layers[0]
         return replace(layer, name=layer.name or layer.settings.label, **changes)
 
-    buffeting = preset("air_shake", name="Turbulence")
+    buffeting = replace(preset("air_shake"), name="Turbulence")
     gusts = replace(buffeting.settings, parameter="turbulence", silent_at=0.0, full_at=0.4, seed=2)
     return [
         Layer(Stride(), "Stride"),
@@ -88,10 +88,25 @@ def _machine() -> States:
     dropping = way("Fall", 0.5, flying=False, air=True), way("Move", 0.25, flying=False)
     air = State(plays=Plays.POSE, feet=Footing.AIR)
     states = (
-        State("Move", Plays.LAYER, layer="Stride", transitions=(*leaving, way("Combat", 0.25, combat=True))),
-        State("Combat", Plays.LAYER, layer="Strafe", transitions=(*leaving, way("Move", 0.25, combat=False))),
+        State(
+            "Move",
+            Plays.LAYER,
+            layer="Stride",
+            transitions=(*leaving, way("Combat", 0.25, combat=True)),
+        ),
+        State(
+            "Combat",
+            Plays.LAYER,
+            layer="Strafe",
+            transitions=(*leaving, way("Move", 0.25, combat=False)),
+        ),
         replace(air, name="Rise", pose=KeyPose.RISING, transitions=(*landing, turning_over)),
-        replace(air, name="Fall", pose=KeyPose.FALLING, transitions=(*landing, way("Rise", 0.2, rise=True))),
+        replace(
+            air,
+            name="Fall",
+            pose=KeyPose.FALLING,
+            transitions=(*landing, way("Rise", 0.2, rise=True)),
+        ),
         State("Fly", Plays.LAYER, layer="Flight Grid", feet=Footing.AIR, transitions=dropping),
     )
     return States(states, anywhere=(way("Fly", 0.4, flying=True),))

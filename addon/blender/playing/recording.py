@@ -41,5 +41,7 @@ def _parameter_tracks(obj: Character, player: Player) -> list[Track]:
         if name not in stored and name in pilot.PARAMETERS:
             stack.add_parameter(obj, name)
         if name in stored and (name in pilot.PARAMETERS or np.ptp(signal.values)):
-            tracks.append(Track(own_keys.value_path(stored.find(name)), 0, "", frames, signal.values))
+            tracks.append(
+                Track(own_keys.value_path(stored.find(name)), 0, "", frames, signal.values)
+            )
     return tracks

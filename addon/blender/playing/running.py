@@ -1,6 +1,6 @@
 """Runs a session in real time, or from a script.
 
-Steps come from a timer of Blender's own, since an operator gets no events while a slider is dragged.
+Steps come from Blender's own timer, since an operator gets no events while a slider is dragged.
 """
 
 import time
@@ -44,10 +44,15 @@ class Run:
         while self._due <= now:
             if session.is_recording and len(session.game.player) >= session.most_frames:
                 raise LissomError(f"The take has reached {session.most_frames:,} frames.")
-            last, self._due = session.step(obj, self.keyboard.intent(session.settings)), self._due + seconds
+            last, self._due = (
+                session.step(obj, self.keyboard.intent(session.settings)),
+                self._due + seconds,
+            )
         if last:
             session.show(obj, last[0])
-            self.viewport.show(last[1] if session.settings.camera.follows else None, session.game.space.size)
+            self.viewport.show(
+                last[1] if session.settings.camera.follows else None, session.game.space.size
+            )
         return max(self._due - time.monotonic(), 0.0)
 
 

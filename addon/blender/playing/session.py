@@ -97,6 +97,7 @@ class Session:
         problem = finish(solver.pose(obj, scene, request, look=look))
         self.settings: PlaySettings = transfer.read(obj.lissom.play)
         self._stack: Stack = problem.stack
+        self.triggers = {name for layer in played for name in layer.settings.triggers()}
         ahead = [stage for stage in self._stack.stages if stage.solver.needs_future]
         self._stack.stages = [stage for stage in self._stack.stages if stage not in ahead]
         for layer in (*faces, *(stage.layer for stage in ahead)):
@@ -106,7 +107,13 @@ class Session:
     def _adopt(self, obj: Character, problem: Problem) -> None:
         preview.unkey(obj, problem.input.binding.rig)
         self._constrained.clear()
-        self._status = live.Status(tuple(problem.input.body.warnings), self._stack.warnings)
+        stack = self._stack
+        self._status = live.Status(
+            tuple(problem.input.body.warnings),
+            stack.warnings,
+            nested=stack.nested,
+            uncast=stack.uncast,
+        )
         live.hold(obj, self._status)
 
 

@@ -23,7 +23,9 @@ class Viewport:
         """Found anew each time, since it can be closed."""
         manager: Any = bpy.context.window_manager
         areas = (area for window in manager.windows for area in window.screen.areas)
-        return next((a for a in areas if a.as_pointer() == self._address and a.type == "VIEW_3D"), None)
+        return next(
+            (a for a in areas if a.as_pointer() == self._address and a.type == "VIEW_3D"), None
+        )
 
     def show(self, shot: Shot | None, size: float) -> None:
         """With no shot the view is the animator's. `size` is scene units in the shot's meter."""

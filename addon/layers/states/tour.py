@@ -60,7 +60,9 @@ def _of_the_map(flow: Flow) -> Iterator[Remark]:
     for name, state in flow.states.items():
         if name not in reached:
             yield Remark(name, f"'{name}' cannot be reached from '{flow.initial.name}'.")
-        if len(flow.states) > 1 and not any(w.to != name and _can_hold(w) for w in flow.ways(state)):
+        if len(flow.states) > 1 and not any(
+            w.to != name and _can_hold(w) for w in flow.ways(state)
+        ):
             yield Remark(name, f"'{name}' is a dead end: no transition leaves it.")
         for way in (way for way in state.transitions if way.to not in flow.states):
             yield Remark(name, f"'{name}' has a transition to '{way.to}', which is no state.")
@@ -70,7 +72,10 @@ def _ranges(way: Transition) -> dict[str, tuple[float, float]]:
     """For each parameter, the values between which its conditions hold."""
     found: dict[str, tuple[float, float]] = {}
     for condition in way.conditions:
-        (low, high), (least, most) = found.get(condition.parameter, (-math.inf, math.inf)), bounds(condition)
+        (low, high), (least, most) = (
+            found.get(condition.parameter, (-math.inf, math.inf)),
+            bounds(condition),
+        )
         found[condition.parameter] = max(low, least), min(high, most)
     return found
 
@@ -89,7 +94,9 @@ def _pop(solver: StatesSolver, still: Block, fps: float, state: State, way: Tran
     run = solver.begin(still, state)
     has_end = way.when is When.END and state.plays is Plays.CLIP
     stay = min(way.exit * run.visit.ending.length, _LONGEST_STAY) if has_end else _RUN_UP
-    before, after = (max(round(s * fps), 2) for s in (stay, min(way.seconds, _LONGEST_STAY) + _RUN_OUT))
+    before, after = (
+        max(round(s * fps), 2) for s in (stay, min(way.seconds, _LONGEST_STAY) + _RUN_OUT)
+    )
     below = still[np.zeros(before + after, dtype=int)]
     below = replace(below, times=start + (np.arange(len(below)) + 1) / fps)
     firing = Firing(start + max(stay, 1.5 / fps), way)
