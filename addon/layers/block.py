@@ -1,7 +1,7 @@
 """The block of samples that passes up the stack."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Stepping:
 
     @property
     def arrays(self) -> list[Floats]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return [*vars(self).values()]
 
     def blend(self, other: "Stepping", share: Floats) -> "Stepping":
         """The phase is that of whichever has more say, since two clocks do not average."""

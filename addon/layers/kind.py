@@ -193,6 +193,10 @@ class Solver(ABC):
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         """Solve the next block. Block size must not matter."""
 
+    def idle(self, block: Block, state: Any) -> Any:
+        """Take the state through a block in which the layer has no weight."""
+        return self.step(block, state)[1] if self.has_state else state
+
     def foresee(self, events: Sequence[Event]) -> Sequence[Event]:
         """About when it will fire triggers of its own, told without solving."""
         return ()

@@ -171,6 +171,9 @@ class _ModifierSolver(Solver):
         return max(fired, default=-np.inf) + max(ends, default=0.0)
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
+        fired = block.fired(self._settings.trigger)
+        if self.settles_at(fired) < block.times[0]:
+            return block, None
         signals = self._signals(block)
         offsets = [
             Offset(

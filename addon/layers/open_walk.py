@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..motion import matrices
-from ..motion.arrays import Floats, length
+from ..motion.arrays import Floats, length, steps_of
 from ..motion.blending import plane
 from ..motion.blending.course import Aim, Course, Drive
 from ..motion.blending.ensemble import Ensemble
@@ -104,8 +104,8 @@ class _Walk:
 
     def teleport_in(self, block: Block) -> int | None:
         route = self._route(block)
-        steps = length(np.diff(route.places, axis=0))
-        speeds = steps / np.diff(route.times)
+        steps = length(steps_of(route.places))
+        speeds = steps / steps_of(route.times)
         is_cut = is_teleport(steps, speeds, np.append(self._speed, speeds[:-1]))
         return int(is_cut.argmax()) if is_cut.any() else None
 
@@ -137,9 +137,9 @@ class _Walk:
         ticks, self._tick = numbers * TICK, int(numbers[-1]) + 1
         # Each tick goes by the first sample that needs it, and the one before that.
         rows = np.searchsorted(block.times / TICK, numbers - 1 + _ON_TICK, "right")
-        seconds, ahead = np.diff(route.times)[rows], ticks - block.times[rows]
-        velocity = np.diff(route.places, axis=0)[rows] / seconds[:, None]
-        heading = route.heading[rows + 1] + np.diff(route.heading)[rows] / seconds * ahead
+        seconds, ahead = steps_of(route.times)[rows], ticks - block.times[rows]
+        velocity = steps_of(route.places)[rows] / seconds[:, None]
+        heading = route.heading[rows + 1] + steps_of(route.heading)[rows] / seconds * ahead
         base = Route(ticks, route.places[rows + 1] + velocity * ahead[:, None], heading)
         known = np.minimum(ticks, block.times[rows]) if self._context.is_played else ticks
         drive = None if self._context.lead is Lead.TRAVEL else self.guide.drive(block, ticks, known)

@@ -90,7 +90,7 @@ class _PlantSolver(Solver):
         if not self._body.legs:
             raise LissomError("The character has no legs; add them under Character if it should.")
         ground, reach = _ground(settings, context), settings.reach / 100 * self._body.size
-        self._terrain = ground and Terrain(self._body, ground, reach)
+        self._terrain = Terrain(self._body, ground, reach) if ground else None
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings
@@ -101,9 +101,10 @@ class _PlantSolver(Solver):
         feet = self._locked(footing.given_way(body, block.feet, stance.balls))
         if self._terrain:
             fitted, rise = self._terrain.fit(feet, block.placement, forward, settings.tilt)
-            share = 1.0 - block.stepping.fitted
-            feet = feet.blend(fitted, share[:, None])
-            stance = footing.raise_hips(body, pose, rise * share * settings.hips)
+            if fitted is not feet:
+                share = 1.0 - block.stepping.fitted
+                feet = feet.blend(fitted, share[:, None])
+                stance = footing.raise_hips(body, pose, rise * share * settings.hips)
         if (drop := footing.drop_to_reach(body, stance, feet, softness)).any():
             stance = footing.raise_hips(body, pose, -drop * settings.hips)
         footing.plant(body, pose, stance, feet, forward, softness)

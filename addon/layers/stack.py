@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import LissomError
-from ..motion.arrays import Floats
+from ..motion.arrays import Floats, clipped
 from ..work import Work, portion
 from .block import Block, Event, mix
 from .kind import Context, Solver
@@ -51,9 +51,11 @@ class Stage:
         return _Result(Block.join(parts), start.warnings, start.readout)
 
     def step(self, block: Block, weights: Floats, state: Any) -> tuple[Block, Any]:
-        weights = np.clip(weights * block.factor(self.layer.weight_parameter), 0.0, 1.0)
-        if not (weights.any() or self.solver.has_state):
-            return block, state
+        if self.layer.weight_parameter:
+            weights = weights * block.factor(self.layer.weight_parameter)
+        weights = clipped(weights, 0.0, 1.0)
+        if not (weights.any() or self.layer.settings.emits()):
+            return block, self.solver.idle(block, state)
         result, state = self.solver.step(block, state)
         shares = weights[:, None] * self.mask
         if result is not block and shares.min() < 1.0:

@@ -15,6 +15,7 @@ from .pose import Pose
 from .skeleton import NONE, Skeleton
 
 _LEANING = np.radians(20)
+_TURNED_AWAY = np.radians([55, 110]).tolist()
 _FOOT = 0.15  # leg lengths from the ankle forward to the ball
 
 
@@ -187,7 +188,15 @@ class Body:
 
     def facing(self, pose: Pose, travel: Floats) -> Floats:
         """The character's forward direction at each sample."""
-        return rotations.rotate(self.axes(pose, travel), np.array([0.0, 1.0, 0.0]))
+        turn = self._turn(pose, travel)[:, None]
+        return matrices.apply_to_vectors(
+            travel, np.cos(turn) * self.forward - np.sin(turn) * self.right
+        )
+
+    @cached_property
+    def knee_sides(self) -> Floats:
+        """For each leg, 1 if it bends forward and else -1."""
+        return np.array([1.0 if self.bends_forward(leg) else -1.0 for leg in self.legs])
 
     def bends_forward(self, leg: Limb) -> bool:
         """Whether the knee points forward, as ours do, or back like a dog's elbow."""
@@ -224,19 +233,22 @@ class Body:
         return np.arctan2(dot(right, self.forward), dot(right, self.right))
 
     def axes(self, pose: Pose, travel: Floats) -> Floats:
-        """Per sample, the rotation that takes X, Y, Z to right, forward and up.
+        """Per sample, the rotation that takes X, Y, Z to right, forward and up."""
+        turn = rotations.from_vector(self._turn(pose, travel)[:, None] * self.up)
+        turned = rotations.multiply(rotations.from_matrix(travel[:, :3, :3]), turn)
+        return rotations.multiply(turned, self.rest_axes)
+
+    def _turn(self, pose: Pose, travel: Floats) -> Floats:
+        """Radians that the character faces to the left of its travel.
 
         The root sets the heading, so a bladed stance still recoils straight back. The hips take
         over where there is no root, or where they turn their back on it.
         """
-        carrier = rotations.from_matrix(travel[:, :3, :3])
-        right = rotations.rotate(rotations.inverse(carrier), self.hips_right(pose))
+        right = matrices.apply_to_vectors(travel.swapaxes(-1, -2), self.hips_right(pose))
         turn = self.heading(right)
         if self.root != NONE:
-            turn *= smoothstep(np.abs(turn), np.radians(55), np.radians(110))
-        turn *= smoothstep(length(flatten(right, self.up)), 0.05, 0.3)  # lying on one side
-        turned = rotations.multiply(carrier, rotations.from_vector(turn[:, None] * self.up))
-        return rotations.multiply(turned, self.rest_axes)
+            turn *= smoothstep(np.abs(turn), *_TURNED_AWAY)
+        return turn * smoothstep(length(flatten(right, self.up)), 0.05, 0.3)  # lying on one side
 
     def _toeless_ball(self, leg: Limb) -> Floats:
         """The end of the foot, unless that lies under the floor that the root is on."""

@@ -1,7 +1,7 @@
 """Where the feet are meant to be, carried beside the pose so that they can be put back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Feet:
 
     @property
     def arrays(self) -> list[Floats]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return [*vars(self).values()]
 
     @staticmethod
     def join(parts: Sequence["Feet"]) -> "Feet":

@@ -47,7 +47,7 @@ class Stance:
         for leg in body.legs:
             marks += [(leg.upper, _HEAD), (leg.lower, _HEAD), body.ankle(leg), body.ball(leg)]
         places = body.skeleton.points(pose, marks).reshape(len(pose), -1, 4, 3)
-        hips, knees, ankles, balls = np.moveaxis(places, 2, 0)
+        hips, knees, ankles, balls = places.transpose(2, 0, 1, 3)
         tips = body.skeleton.orientations(pose, [leg.tip for leg in body.legs])
         return Stance(hips, knees, ankles, balls, tips)
 
@@ -69,11 +69,12 @@ def plant(
         return
     # A knee points where its toes do.
     hints = forward[:, None] + 0.7 * unit(stance.balls - stance.ankles)
-    hints *= np.array([[1.0 if body.bends_forward(leg) else -1.0] for leg in body.legs])
+    hints *= body.knee_sides[:, None]
     joints = np.array([(leg.upper, leg.lower, leg.tip) for leg in body.legs])
     kept = pose.rotation[:, joints]
     _bend_legs(body, pose, stance.ankle_goals(feet), feet, hints, softness)
-    pose.rotation[:, joints] = np.where(astray[..., None, None], pose.rotation[:, joints], kept)
+    if not astray.all():
+        pose.rotation[:, joints] = np.where(astray[..., None, None], pose.rotation[:, joints], kept)
 
 
 def hold(body: Body, pose: Pose, feet: Feet, shares: Floats, travel: Floats) -> Feet:
@@ -195,7 +196,7 @@ def _bend_legs(
     footed = [number for number, leg in enumerate(legs) if leg.end != NONE]
     original, ends = pose.rotation[:, joints], [legs[number].end for number in footed]
     # Under uneven scale a foot changes shape as it turns, which takes a few tries to settle.
-    scales = columns(pose.scale, sorted({j for leg in legs for j in skeleton.lineage(leg.tip)}))
+    scales = columns(pose.scale, skeleton.above([leg.tip for leg in legs]))
     is_even = np.abs(scales - scales[..., :1]).max() < 1e-6
     for _ in range(4):
         pose.rotation[:, joints] = original

@@ -5,7 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import TINY, Floats, columns, cross, dot, flatten, length, lerp, smoothstep, unit
+from .arrays import (
+    TINY,
+    Floats,
+    clipped,
+    columns,
+    cross,
+    dot,
+    flatten,
+    length,
+    lerp,
+    smoothstep,
+    unit,
+)
 from .body import Limb
 from .pose import Pose
 from .skeleton import NONE, Skeleton
@@ -26,21 +38,22 @@ def two_bone(
     `softness` is the share of the limb's length over which it eases into full stretch.
     A target at the ankle gives no turn at all, however straight the limb.
     """
-    now = length(upper + lower)
-    full = length(upper) + length(lower)
+    limb, thigh, shin = upper + lower, length(upper), length(lower)
+    now, full = length(limb), thigh + shin
     wanted = soften(length(target), now, full, softness)
 
-    natural = cross(unit(upper), unit(lower))
+    natural = cross(upper, lower) / np.maximum(thigh * shin, TINY**2)[..., None]
     doubt = (1.0 - smoothstep(length(natural), 0.0, _NEARLY_STRAIGHT)) * (dot(upper, lower) > 0)
-    hinge = unit(natural + unit(cross(hint, upper + lower)) * doubt[..., None])
+    hinge = unit(natural + unit(cross(hint, limb)) * doubt[..., None])
 
     # Turning about the hinge changes only the parts of both bones that are square to it.
     flat_upper, flat_lower = flatten(upper, hinge), flatten(lower, hinge)
-    bend = np.arctan2(dot(cross(flat_upper, flat_lower), hinge), dot(flat_upper, flat_lower))
-    leverage = np.maximum(2.0 * length(flat_upper) * length(flat_lower), TINY)
-    new_bend = np.arccos(np.clip(np.cos(bend) + (wanted**2 - now**2) / leverage, -1.0, 1.0))
-    crossed = smoothstep(now - wanted, 0.0, _CROSSOVER * full)
-    new_bend = np.where(bend < 0, lerp(-new_bend, new_bend, crossed), new_bend)
+    sine, cosine = dot(cross(flat_upper, flat_lower), hinge), dot(flat_upper, flat_lower)
+    bend, leverage = np.arctan2(sine, cosine), np.maximum(2.0 * np.hypot(sine, cosine), TINY)
+    new_bend = np.arccos(clipped(np.cos(bend) + (wanted**2 - now**2) / leverage, -1.0, 1.0))
+    if (bend < 0).any():
+        crossed = smoothstep(now - wanted, 0.0, _CROSSOVER * full)
+        new_bend = np.where(bend < 0, lerp(-new_bend, new_bend, crossed), new_bend)
 
     knee = rotations.from_vector(hinge * (new_bend - bend)[..., None])
     return knee, rotations.between(upper + rotations.rotate(knee, lower), target)
@@ -72,7 +85,7 @@ def reach(
     uppers, lowers = [limb.upper for limb in limbs], [limb.lower for limb in limbs]
     parents = [skeleton.parents[joint] for joint in (*uppers, *lowers)]
     posed = skeleton.matrices(pose, [*parents, *lowers, *(limb.tip for limb in limbs)])
-    above, thigh, shin, tip = np.split(posed, 4, axis=1)
+    above, thigh, shin, tip = (posed[:, n * len(limbs) : (n + 1) * len(limbs)] for n in range(4))
     # In the space of its parent a limb stays rigid, even where the body is squashed.
     inward = matrices.inverse(above)
     tails = np.array([skeleton.tips[limb.lower] * (limb.end == NONE) for limb in limbs])

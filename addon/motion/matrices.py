@@ -3,13 +3,16 @@
 import numpy as np
 
 from . import rotations
-from .arrays import TINY, Floats, blank, cross, dot, flatten, length, unit
+from .arrays import FEW, TINY, Floats, blank, cross, dot, flatten, length, unit
+
+_EYE = np.eye(3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def compose(position: Floats, rotation: Floats, scale: Floats | None = None) -> Floats:
     m = blank(rotation.shape[:-1], 4, 4)
     rotations.to_matrix(rotation, out=m[..., :3, :3])
-    if scale is not None and (scale != 1.0).any():
+    if scale is not None and (scale.size < FEW or (scale != 1.0).any()):
         m[..., :3, :3] *= scale[..., None, :]
     m[..., :3, 3] = position
     m[..., 3, 3] = 1.0
@@ -18,6 +21,8 @@ def compose(position: Floats, rotation: Floats, scale: Floats | None = None) -> 
 
 def product(a: Floats, b: Floats) -> Floats:
     """Like `a @ b`, which is slow for stacks of small matrices."""
+    if a.size + b.size < 8 * FEW:
+        return a @ b
     result = blank(np.broadcast(a, b).shape)
     for column in range(4):
         np.einsum("...ij,...j->...i", a, b[..., column], out=result[..., column])
@@ -50,8 +55,9 @@ def square_axes(m: Floats) -> Floats:
 
 
 def rotation_of(m: Floats) -> Floats:
-    handedness = np.copysign(1.0, determinant(m))[..., None, None]
-    return rotations.from_matrix(square_axes(m) * handedness)
+    axes, handedness = m[..., :3, :3], np.copysign(1.0, determinant(m))[..., None, None]
+    is_rigid = 0 < m.size < FEW and abs(axes @ axes.swapaxes(-1, -2) - _EYE).max() < 1e-12
+    return rotations.from_matrix((axes if is_rigid else square_axes(m)) * handedness)
 
 
 def shear_of(m: Floats) -> Floats:
@@ -62,11 +68,9 @@ def shear_of(m: Floats) -> Floats:
 
 def inverse(m: Floats) -> Floats:
     """The inverse; finite even where a scale is zero."""
-    x, y, z = m[..., :3, 0], m[..., :3, 1], m[..., :3, 2]
-    result = blank(m.shape)
-    result[..., 0, :3], result[..., 1, :3] = cross(y, z), cross(z, x)
-    result[..., 2, :3] = cross(x, y)
-    volume = dot(x, result[..., 0, :3])
+    axes, result = m[..., :3, :3].swapaxes(-1, -2), blank(m.shape)
+    result[..., :3, :3] = cross(axes[..., _NEXT, :], axes[..., _LAST, :])
+    volume = dot(axes[..., 0, :], result[..., 0, :3])
     result /= np.where(np.abs(volume) > TINY**2, volume, np.inf)[..., None, None]
     result[..., :3, 3] = -apply_to_vectors(result, origin(m))
     result[..., 3, 3] = 1.0
@@ -74,6 +78,8 @@ def inverse(m: Floats) -> Floats:
 
 
 def apply_to_vectors(m: Floats, vectors: Floats) -> Floats:
+    if m.size + vectors.size < FEW:
+        return (m[..., :3, :3] @ vectors[..., None])[..., 0]
     return np.einsum("...ij,...j->...i", m[..., :3, :3], vectors, order="F")
 
 

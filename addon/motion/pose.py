@@ -41,11 +41,12 @@ class Pose:
 
     def __getitem__(self, index: Any) -> "Pose":
         match index:
-            case (slice(start=None, stop=None, step=None), list() | np.ndarray() as joints) if (
+            case (slice(start=None, stop=None, step=None), list() | np.ndarray() as listed) if (
                 isinstance(index, tuple)
             ):
-                joints = np.flatnonzero(joints) if np.asarray(joints).dtype == bool else joints
-                return Pose(*(columns(part, joints) for part in self.channels))
+                joints = np.asarray(listed)
+                joints = np.flatnonzero(joints) if joints.dtype == bool else joints
+                return Pose(*[columns(part, joints) for part in self.channels])
         return Pose(self.position[index], self.rotation[index], self.scale[index])
 
     def __setitem__(self, index: Any, other: "Pose") -> None:

@@ -9,7 +9,7 @@ from .arrays import Floats, length
 from .body import Body
 from .markup import Role
 from .pose import Pose
-from .skeleton import Skeleton
+from .skeleton import NONE, Skeleton
 
 _BODY = (Role.SPINE, Role.NECK, Role.HEAD, Role.SHOULDER, Role.ARM, Role.LEG)
 
@@ -35,8 +35,10 @@ def orient(skeleton: Skeleton, pose: Pose, joint: int, rotation: Floats) -> None
 
 def move(skeleton: Skeleton, pose: Pose, joint: int, motion: Floats) -> None:
     """Move a joint, and so all below it, by rigid matrices."""
-    parent = skeleton.matrices(pose, [skeleton.parents[joint]])[:, 0]
-    local = matrices.inverse(parent) @ motion @ parent
+    local = motion
+    if skeleton.parents[joint] != NONE:
+        parent = skeleton.matrices(pose, [skeleton.parents[joint]])[:, 0]
+        local = matrices.inverse(parent) @ motion @ parent
     if not skeleton.connected[joint]:
         pose.position[:, joint] = matrices.apply_to_points(local, pose.position[:, joint])
     pose.rotation[:, joint] = rotations.multiply(
@@ -57,6 +59,8 @@ def about(pivot: Floats, rotation: Floats) -> Floats:
 
 def repeated(pose: Pose, count: int) -> Pose:
     """A pose of one sample, as many samples."""
+    if count == 1:
+        return pose[:1].copy()
     spread = (np.broadcast_to(own[:1], (count, *own.shape[1:])) for own in pose.channels)
     return Pose(*spread).copy()
 

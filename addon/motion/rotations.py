@@ -3,14 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import TINY, Floats, blank, bracket, cross, dot, length, unit
+from .arrays import FEW, TINY, Bilinear, Floats, blank, bracket, cross, dot, length, unit
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+_EYE3, _EYE4 = np.eye(3), np.eye(4)
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation that applies `b`, then `a`."""
+    return _multiply_few(a, b) if a.size + b.size < FEW else _multiply_many(a, b)
+
+
+def _multiply_many(a: Floats, b: Floats) -> Floats:
     # As pairs of complex numbers, the product takes a quarter of the array operations.
     first, second = _as_complex(a), _as_complex(b)
     (z, w), (u, v) = (first[..., 0], first[..., 1]), (second[..., 0], second[..., 1])
@@ -21,6 +26,24 @@ def multiply(a: Floats, b: Floats) -> Floats:
 
 def _as_complex(q: Floats) -> NDArray[np.complex128]:
     return np.ascontiguousarray(q, dtype=float).view(np.complex128)
+
+
+def _matrix_terms(a: Floats, b: Floats) -> Floats:
+    """With a rotation as both: its matrix less the identity, row by row."""
+    (w, x, y, z), (_, i, j, k) = np.moveaxis(a, -1, 0), np.moveaxis(b, -1, 0)
+    terms = [-y * j - z * k, x * j - w * k, x * k + w * j, x * j + w * k, -x * i - z * k]
+    terms += [y * k - w * i, x * k - w * j, y * k + w * i, -x * i - y * j]
+    return 2.0 * np.stack(terms, axis=-1)
+
+
+_multiply_few, _matrix_few = Bilinear(_multiply_many, 4), Bilinear(_matrix_terms, 4)
+# From a matrix, row by row, to the product of each two components of its rotation, times four.
+_PRODUCTS = np.array([
+    [1, 0, 0, 0, 1, 0, 0, 0, 1], [0, 0, 0, 0, 0, -1, 0, 1, 0], [0, 0, 1, 0, 0, 0, -1, 0, 0],
+    [0, -1, 0, 1, 0, 0, 0, 0, 0], [1, 0, 0, 0, -1, 0, 0, 0, -1], [0, 1, 0, 1, 0, 0, 0, 0, 0],
+    [0, 0, 1, 0, 0, 0, 1, 0, 0], [-1, 0, 0, 0, 1, 0, 0, 0, -1], [0, 0, 0, 0, 0, 1, 0, 1, 0],
+    [-1, 0, 0, 0, -1, 0, 0, 0, 1],
+], dtype=float)[[0, 1, 2, 3, 1, 4, 5, 6, 2, 5, 7, 8, 3, 6, 8, 9]].T  # fmt: skip
 
 
 def inverse(q: Floats) -> Floats:
@@ -34,6 +57,8 @@ def normalize(q: Floats) -> Floats:
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
+    if q.size + vectors.size < FEW:
+        return (to_matrix(q) @ vectors[..., None])[..., 0]
     twice = 2.0 * cross(q[..., 1:], vectors)
     return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
 
@@ -84,10 +109,11 @@ def resample(series: Floats, times: Floats, at: Floats) -> Floats:
 
 def between(start: Floats, end: Floats) -> Floats:
     """The shortest turn from one direction to another; none if either has no length."""
-    start, end = np.broadcast_arrays(unit(start), unit(end))
+    start, end = unit(start), unit(end)
     q = np.concatenate([1.0 + dot(start, end)[..., None], cross(start, end)], axis=-1)
     opposed = q[..., 0] < 1e-12
     if opposed.any():
+        start = np.broadcast_to(start, q[..., 1:].shape)
         least_aligned = np.eye(3)[np.argmin(np.abs(start[opposed]), axis=-1)]
         q[opposed, 1:] = cross(start[opposed], least_aligned)
     return unit(q)
@@ -100,6 +126,8 @@ def continuous(q: Floats) -> Floats:
 
 
 def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
+    if q.size < FEW:
+        return np.add(_matrix_few(q, q).reshape(*q.shape[:-1], 3, 3), _EYE3, out=out)
     w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
     m = blank(q.shape[:-1], 3, 3) if out is None else out
     x2, y2, z2 = x + x, y + y, z + z
@@ -113,16 +141,7 @@ def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
 
 def from_matrix(m: Floats) -> Floats:
     """From an orthonormal 3 by 3 matrix."""
-    xx, yy, zz = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
-    wx, wy, wz = (m[..., i, j] - m[..., j, i] for i, j in ((2, 1), (0, 2), (1, 0)))
-    xy, xz, yz = (m[..., i, j] + m[..., j, i] for i, j in ((0, 1), (0, 2), (1, 2)))
-    squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
+    table = (m.reshape(-1, 9) @ _PRODUCTS).reshape(-1, 4, 4) + _EYE4
     # Each row of this table is a multiple of the answer; the largest is the most accurate.
-    best = np.argmax(squares, axis=0)
-    table = [
-        (squares[0], wx, wy, wz),
-        (wx, squares[1], xy, xz),
-        (wy, xy, squares[2], yz),
-        (wz, xz, yz, squares[3]),
-    ]
-    return unit(np.stack([np.choose(best, column) for column in table], axis=-1))
+    best = table[np.arange(len(table)), table.diagonal(0, 1, 2).argmax(axis=1)]
+    return np.asfortranarray(unit(best).reshape(*m.shape[:-2], 4))

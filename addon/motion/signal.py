@@ -24,3 +24,9 @@ class Signal:
     def knots_within(self, start: float, end: float) -> Floats:
         first, last = np.searchsorted(self.times, [start, end])
         return self.times[first:last]
+
+    def extent(self, start: float, end: float) -> tuple[float, float]:
+        """Two values that it stays between, over that time."""
+        first, last = self.times.searchsorted((start, end))
+        values = self.values[max(first - 1, 0) : last + 1].tolist()
+        return min(values), max(values)

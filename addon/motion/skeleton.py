@@ -9,18 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from . import matrices, rotations
-from .arrays import Flags, Floats, columns, length
+from .arrays import FEW, Flags, Floats, Indices, columns, length
 from .pose import Pose
 
 NONE = -1
+_EYE = np.eye(4)
 
 
 class _Descent(NamedTuple):
     """The order of work for some joints. Its numbers, but for `needed`, are places in `needed`."""
 
-    needed: list[int]
+    needed: Indices
     levels: list[tuple[slice, slice | list[int]]]  # the joints of each, and their parents
     chosen: list[int]
+    # For few samples: each joint's lineage, filled to a power of two with a place past `needed`.
+    lines: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +114,10 @@ class Skeleton:
         line = self.lineage(last)
         return line[line.index(first) :] if first in line else []
 
+    def above(self, joints: Sequence[int]) -> Indices:
+        """The joints and all that they hang from."""
+        return self._descent(tuple(joints)).needed
+
     def below(self, joints: Iterable[int]) -> list[int]:
         """The joints and all their descendants."""
         found = set(joints)
@@ -121,8 +128,9 @@ class Skeleton:
 
     def matrices(self, pose: Pose, joints: Sequence[int] | None = None) -> Floats:
         """Armature-space matrices (samples, joints, 4, 4). `NONE` gives the identity."""
-        joints = range(len(self)) if joints is None else joints
-        return self._inherit(pose, joints, Pose.matrices, np.eye(4), matrices.product)
+        descent = self._descent(tuple(range(len(self)) if joints is None else joints))
+        local = matrices.compose(*(columns(part, descent.needed) for part in pose.channels))
+        return _inherited(descent, local, _EYE, matrices.product)
 
     def points(self, pose: Pose, marks: Sequence[tuple[int, Floats]]) -> Floats:
         """Armature-space places (samples, marks, 3) of points given in their joints' spaces."""
@@ -140,9 +148,9 @@ class Skeleton:
 
     def orientations(self, pose: Pose, joints: Sequence[int]) -> Floats:
         """Armature-space rotations (samples, joints, 4), which take no account of scale."""
-        return self._inherit(
-            pose, joints, lambda own: own.rotation, rotations.IDENTITY, rotations.multiply
-        )
+        descent = self._descent(tuple(joints))
+        local = columns(pose.rotation, descent.needed)
+        return _inherited(descent, local, rotations.IDENTITY, rotations.multiply)
 
     def pose_from(self, posed: Floats) -> Pose:
         """The pose that puts every joint at the given armature-space place and orientation.
@@ -196,36 +204,17 @@ class Skeleton:
     def _depths(self) -> list[int]:
         return [len(self.lineage(joint)) for joint in range(len(self))]
 
-    def _inherit(
-        self,
-        pose: Pose,
-        joints: Sequence[int],
-        local: Callable[[Pose], Floats],
-        identity: Floats,
-        product: Callable[[Floats, Floats], Floats],
-    ) -> Floats:
-        """Multiply down the hierarchy, a whole level at a time, as far as `joints` need."""
-        key = tuple(joints)
-        if key not in self._descents:
-            self._descents[key] = self._descent(key)
-        descent = self._descents[key]
-        posed = local(pose[:, descent.needed] if descent.needed else Pose.identity(len(pose), 1))
-        for own, above in descent.levels:
-            carriers = posed[:, above] if isinstance(above, slice) else columns(posed, above)
-            posed[:, own] = product(carriers, posed[:, own])
-        chosen = columns(posed, descent.chosen)
-        if NONE in key:
-            chosen[:, np.array(key) == NONE] = identity
-        return chosen
-
     @cached_property
     def _descents(self) -> dict[tuple[int, ...], _Descent]:
         return {}
 
     def _descent(self, joints: tuple[int, ...]) -> _Descent:
-        found = {above for joint in joints for above in self.lineage(joint)}
+        if joints in self._descents:
+            return self._descents[joints]
+        lineages = [self.lineage(joint) for joint in joints]
+        found = {above for lineage in lineages for above in lineage}
         needed = sorted(found, key=lambda joint: (self._depths[joint], joint))
-        slots = {joint: slot for slot, joint in enumerate(needed)} | {NONE: 0}
+        slots = {joint: slot for slot, joint in enumerate(needed)} | {NONE: NONE}
         levels, start = list[tuple[slice, slice | list[int]]](), 0
         for depth, level in groupby(needed, self._depths.__getitem__):
             above = [slots[self.parents[joint]] for joint in level]
@@ -233,4 +222,29 @@ class Skeleton:
             is_in_a_row = above == list(range(above[0], above[-1] + 1)) or len(set(above)) == 1
             if depth > 1:
                 levels.append((own, slice(above[0], above[-1] + 1) if is_in_a_row else above))
-        return _Descent(needed, levels, [slots[joint] for joint in joints])
+        lines = np.full((1 << len(levels).bit_length(), len(joints)), len(needed))
+        for line, lineage in zip(lines.T, lineages, strict=True):
+            line[: len(lineage)] = [slots[joint] for joint in lineage]
+        chosen = [slots[joint] for joint in joints]
+        self._descents[joints] = _Descent(np.array(needed, dtype=int), levels, chosen, lines)
+        return self._descents[joints]
+
+
+def _inherited(
+    descent: _Descent, local: Floats, identity: Floats, product: Callable[[Floats, Floats], Floats]
+) -> Floats:
+    """Multiply down the hierarchy, a whole level at a time. It writes to `local`."""
+    if not len(descent.needed):
+        return np.full((len(local), len(descent.chosen), *identity.shape), identity)
+    if len(local) == 1 and descent.lines.size < FEW:
+        lines = np.concatenate([local[0], identity[None]]).take(descent.lines, 0)
+        while len(lines) > 1:
+            lines = product(lines[::2], lines[1::2])
+        return lines
+    for own, above in descent.levels:
+        carriers = local[:, above] if isinstance(above, slice) else columns(local, above)
+        local[:, own] = product(carriers, local[:, own])
+    chosen = columns(local, descent.chosen)
+    if NONE in descent.chosen:
+        chosen[:, np.array(descent.chosen) == NONE] = identity
+    return chosen

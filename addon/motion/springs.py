@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .arrays import TINY, Floats, lerp
 _SETTLED = 0.02  # a spring has settled once it stays within this share of its move
 _CRITICAL_DECAY = 5.834  # solves (1 + x) / exp(x) = _SETTLED
 _MOST_DAMPING = 10.0  # the ratio at an overshoot of -1
+_FEW_STEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +131,13 @@ class Spring:
     ) -> tuple[Floats, Floats, Chase]:
         """`follow`, a block at a time. With no `last`, it starts at rest on the first goal."""
         last = last or Chase(float(times[0]), goals[0], goals[0], 0.0 * goals[0])
-        positions, velocities = self.follow(
-            np.append(last.time, times),
-            np.concatenate([last.goal[None], goals]),
-            last.position,
-            last.velocity,
-        )
+        goals = np.concatenate([last.goal[None], goals])
+        if len(times) <= _FEW_STEPS and goals.ndim <= 2:
+            given = np.concatenate([[last.position, last.velocity], goals])
+            positions, velocities = _response(self, *(times - last.time).round(12).tolist()) @ given
+        else:
+            every = np.append(last.time, times)
+            positions, velocities = self.follow(every, goals, last.position, last.velocity)
         reached = Chase(float(times[-1]), goals[-1], positions[-1], velocities[-1])
         return positions[1:], velocities[1:], reached
 
@@ -151,3 +154,10 @@ class Spring:
         slow = np.exp(-(self.frequency**2) / (damping + spread) * elapsed)
         gone = -np.expm1(-2.0 * spread * elapsed)
         return lerp(slow, 0.5 * slow, gone), slow * gone / (2.0 * spread)
+
+
+@lru_cache(maxsize=512)
+def _response(spring: Spring, *elapsed: float) -> Floats:
+    """`follow` as matrices, for the short blocks of Play, whose times repeat."""
+    position, velocity, *goals = np.eye(len(elapsed) + 3)
+    return np.array(spring.follow(np.array([0.0, *elapsed]), np.array(goals), position, velocity))

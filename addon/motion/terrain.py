@@ -13,6 +13,7 @@ from .world import Ground
 # Leg lengths ahead of the ball of the foot at which the ground is felt: ball, heel and toes.
 _PROBES = np.array([0.0, -0.17, 0.06])
 _WAYPOINTS = np.linspace(0.0, 1.0, 13)  # from one footprint to the next
+_LEVEL = 1e-5  # leg lengths; less is the rounding of a ray cast, and no reason to bend a leg
 _STEEPEST = np.radians(45)
 _HIPS_BLUR = 0.03  # leg lengths over which the hips pass from one foot's level to another's
 
@@ -36,6 +37,8 @@ class Terrain:
         way = lerp(feet.footprints[:, :, :1], feet.footprints[:, :, 1:], _WAYPOINTS[:, None])
         spots = feet.ball[:, :, None] + way - self.body.soles[:, None, None] * up
         rises, normals = self._feel(spots, placement, forward)
+        if not rises.any() and np.abs(normals - up).max() < 1e-9:
+            return feet, np.zeros(len(rises))
         left, next_ = rises[..., 0], rises[..., -1]
         # Step up early and down late, to clear the edge.
         ease = np.where(
@@ -82,4 +85,5 @@ class Terrain:
         # Heel and toes count by how far they stand out from the plane under the ball.
         plane = -dot(along, normal[..., None, :]) / (normal @ up)[..., None]
         needed = np.where(hit, np.minimum(rises, self.reach) - plane, -np.inf).max(axis=-1)
-        return np.where(hit.any(axis=-1), needed, 0.0), normal
+        is_felt = hit.any(axis=-1) & (np.abs(needed) > _LEVEL * self.body.size)
+        return np.where(is_felt, needed, 0.0), normal

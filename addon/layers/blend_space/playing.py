@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...motion import footing, matrices, posing, travel
-from ...motion.arrays import TINY, Floats, smoothstep
+from ...motion.arrays import TINY, Floats, smoothstep, steps_of
 from ...motion.blending import course, mixing
 from ...motion.blending.mixing import Reel, Shares
 from ...motion.feet import Feet
@@ -70,9 +70,13 @@ class PlayingSolver(Solver):
         chart = plot.chart(self._settings, samples, whole.times, at, samples.weights(at))
         return Start(clock, readout=Readout(chart))
 
+    def idle(self, block: Block, state: Any) -> Any:
+        seen = int(block.times.searchsorted(state.ticks[-1], "right"))
+        self._wind(state, block[seen:] if seen else block)
+        return state
+
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
-        clock: _Clock = state
-        self._wind(clock, block[int(np.searchsorted(block.times, clock.ticks[-1], "right")) :])
+        clock: _Clock = self.idle(block, state)
         if self._settings.playback is Playback.LOOP:
             shares = (np.interp(block.times, clock.ticks, clock.laps) + 1e-9) % 1
             return self._laid_over(block, clock, shares, np.ones(len(block))), state
@@ -90,7 +94,7 @@ class PlayingSolver(Solver):
         if self._durations.any():
             rates = 1.0 / self._duration(self._samples.weights(clock.values(new)))
         if len(clock.ticks):
-            laps = course.summed(rates, np.diff(ticks), (clock.rate, clock.laps[-1]))
+            laps = course.summed(rates, steps_of(ticks), (clock.rate, clock.laps[-1]))
         else:
             laps = course.summed(rates, np.diff(ticks, prepend=ticks[0]), None)
         clock.ticks, clock.laps, clock.rate = ticks, np.append(clock.laps[-1:], laps), rates[-1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...motion.arrays import Flags, Floats, length, lerp, resample, smoothstep
+from ...motion.arrays import Flags, Floats, length, lerp, resample, smoothstep, steps_of
 from ...motion.gait.route import Route, is_teleport
 from ...motion.gait.space import PlanSpace, Z, forward_of, heading_of, unwound
 from ...motion.springs import Chase, Spring
@@ -58,7 +58,7 @@ class Senses:
         velocity, faced = np.zeros((len(at), 3)), np.full(len(at), facing)
         if len(opening.times) == 3:
             middles = 0.5 * (opening.times[1:] + opening.times[:-1]) - start
-            pair = np.diff(opening.places[:, :2], axis=0) / np.diff(opening.times)[:, None]
+            pair = np.diff(opening.places[:, :2], axis=0) / steps_of(opening.times)[:, None]
             is_steady = length(pair[1] - pair[0]) < 0.2 * length(pair[0])
             share = (at - middles[0]) / np.ptp(middles) * is_steady
             speeds, ways = length(pair), unwound(heading_of(pair))
@@ -104,7 +104,7 @@ class Senses:
         going = unwound(np.append(last[_HEADINGS][1], going))
         knots = np.maximum(route.times - 0.5 * steps + _DELAY, route.times)
         knots = np.append(past.knots[-1], knots)
-        turning = np.where(is_placed, np.diff(facing) / steps, np.diff(going) / np.diff(knots))
+        turning = np.where(is_placed, steps_of(facing) / steps, steps_of(going) / steps_of(knots))
         urge = np.append(
             last[_NEARNESS], 2.0 * self._urge(route, np.where(is_cut, 0.0, np.abs(turning)))
         )

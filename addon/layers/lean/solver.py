@@ -55,7 +55,7 @@ class LeanSolver(Solver):
         twists = lerp(felt.trailing, felt.leading - felt.leading[:, :1], free[:, None])
         limited: Floats = _MOST_TWIST * np.tanh(np.diff(twists, prepend=0.0) / _MOST_TWIST)
         twists = limited.cumsum(axis=1)
-        toward = unit(matrices.apply_to_vectors(inward, np.pad(felt.push, ((0, 0), (0, 1)))))
+        toward = unit(dot(inward[:, :3, :2], felt.push[:, None]))
         tilt = cross(up, toward) * self._tilt(length(felt.push) * space.leg)[:, None]
         if max(np.abs(tilt).max(), np.abs(twists).max()) > 1e-5:
             block = self._leaned(block, up, tilt, twists)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,10 @@ class Flow:
     ) -> Firing | None:
         """Up to the block's end. Triggers count after `since`, and all else from `settled` on."""
         found, until = None, float(block.times[-1])
+        extent = cache(lambda name: block.signal(name, 0.0).extent(since, until + 1e-9))
         for way in self.ways(state):
+            if not all(_overlap(bounds(own), extent(own.parameter)) for own in way.conditions):
+                continue
             start = since + _JUST_AFTER if way.when is When.TRIGGER else max(since, settled)
             moments = np.array(sorted(_chances(way, ending, block, start, until)))
             moments = moments[(moments >= start) & (moments <= until + 1e-9)]
@@ -69,6 +73,10 @@ def bounds(condition: Condition) -> tuple[float, float]:
     if condition.test is Test.EQUAL:
         return value - _EQUAL_WITHIN, value + _EQUAL_WITHIN
     return (value, math.inf) if condition.test is Test.ABOVE else (-math.inf, value)
+
+
+def _overlap(one: tuple[float, float], other: tuple[float, float]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def _chances(

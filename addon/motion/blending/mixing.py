@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,19 @@ class Shares:
         return rotations.normalize(self.summed(rotations.align(turns, turns[self.leaders])))
 
 
+class _Table(NamedTuple):
+    """A channel that is still on most joints."""
+
+    first: Floats
+    joints: Indices  # those on which it is not
+    values: Floats
+
+    @staticmethod
+    def of(channel: Floats) -> "_Table":
+        joints = np.flatnonzero(np.ptp(channel, axis=0).max(axis=1) > 1e-6)
+        return _Table(channel[:1], joints, channel[:, joints])
+
+
 class Reel:
     """Clips end to end, so that one look-up serves them all."""
 
@@ -49,6 +63,7 @@ class Reel:
         )
         self._pose = Pose(*map(np.ascontiguousarray, Pose.join(poses).channels))
         self._pose.rotation[:] = rotations.continuous(self._pose.rotation)
+        self._positions, self._scales = map(_Table.of, (self._pose.position, self._pose.scale))
 
     def played(self, shares: Shares, progress: Floats) -> Pose:
         """`progress` is from 0 to 1, for each entry."""
@@ -59,14 +74,14 @@ class Reel:
             start = table[before]
             return start + (table[after] - start) * onward[:, None, None]
 
-        def mixed(table: Floats) -> Floats:
-            result = np.repeat(table[:1], len(shares.firsts), axis=0)
-            varies = np.ptp(table, axis=0).max(axis=1) > 1e-6
-            result[:, varies] = shares.summed(channel(table[:, varies]))
+        def mixed(table: _Table) -> Floats:
+            result = table.first.repeat(len(shares.firsts), axis=0)
+            if len(table.joints):
+                result[:, table.joints] = shares.summed(channel(table.values))
             return result
 
-        position, rotation, scale = self._pose.channels
-        return Pose(mixed(position), shares.turned(channel(rotation)), mixed(scale))
+        turns = shares.turned(channel(self._pose.rotation))
+        return Pose(mixed(self._positions), turns, mixed(self._scales))
 
 
 def of_poses(weights: Floats, poses: Pose) -> Pose:

@@ -1,7 +1,7 @@
 """What a walker did, at the times of some samples and as the character sees it from there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Trail:
 
     @property
     def _arrays(self) -> list[Any]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return [*vars(self).values()]
 
 
 def _leg(foot: Foot, ticks: Floats, times: Floats) -> tuple[Any, ...]:

@@ -5,11 +5,12 @@ A character's frame in it has X to the right, Y forward and Z up, and stands on 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .. import matrices, rotations
-from ..arrays import Floats, unit
+from ..arrays import Floats, steps_of, unit
 from ..body import Body
 from ..world import Ground
 
@@ -39,8 +40,12 @@ class PlanSpace:
 
     def frames(self, placement: Floats, travel: Floats) -> Floats:
         """The character's frames, from the armature-space matrices that carry it."""
-        shrink = np.diag([*(1.0 / self.factors), 1.0])
-        return shrink @ placement @ travel @ matrices.inverse(self.inward)
+        shrink, outward = self._framing
+        return shrink @ placement @ travel @ outward
+
+    @cached_property
+    def _framing(self) -> tuple[Floats, Floats]:
+        return np.diag([*(1.0 / self.factors), 1.0]), matrices.inverse(self.inward)
 
     def travel(self, placement: Floats, frames: Floats) -> Floats:
         """The reverse of `frames`."""
@@ -82,5 +87,7 @@ def forward_of(heading: Floats) -> Floats:
 
 def unwound(heading: Floats) -> Floats:
     """Without jumps of a full turn. An exact about-face goes left, whatever the rounding."""
-    turns = (np.diff(heading) + np.pi - 0.01) % (2 * np.pi) - np.pi + 0.01
+    if len(heading) < 2:
+        return heading
+    turns = (steps_of(heading) + np.pi - 0.01) % (2 * np.pi) - np.pi + 0.01
     return np.concatenate([heading[:1], heading[:1] + np.cumsum(turns)])
