@@ -156,6 +156,7 @@ def test_motion_capture_keeps_its_frame_rate(name, tmp_path):
         ("flight", {"blend_space", "noise"}),
         ("face", {"expressions", "living_face", "lip_sync"}),
         ("retarget", {"retarget", "secondary"}),
+        ("play", {"states", "stride", "strafe", "blend_space"}),
     ],
 )
 def test_a_sample_solves_as_it_was_saved(name, kinds):

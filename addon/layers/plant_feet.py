@@ -90,7 +90,7 @@ class _PlantSolver(Solver):
         if not self._body.legs:
             raise LissomError("The character has no legs; add them under Character if it should.")
         ground, reach = _ground(settings, context), settings.reach / 100 * self._body.size
-        self._terrain = Terrain(self._body, ground, reach) if ground else None
+        self._terrain = Terrain(self._body, ground, reach, context.is_played) if ground else None
 
     def step(self, block: Block, state: Any) -> tuple[Block, Any]:
         body, settings = self._body, self._settings

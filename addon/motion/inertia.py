@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import rotations
-from .arrays import Floats
+from . import matrices, rotations
+from .arrays import Floats, cross, dot, unit
+from .body import Body
 from .pose import Pose
+from .skeleton import NONE
+
+# A limb is stopped softly at this bend, or at that of the straighter motion; and its give there.
+_STRAIGHT, _GIVE = np.radians([15, 4])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,3 +39,24 @@ class Inertia:
         gap = (1.0 - share) ** 2 * (self.gap + share * (2.0 * self.gap + self.seconds * self.rate))
         rotation = rotations.multiply(rotations.from_vector(gap[..., 3:6]), pose.rotation)
         return Pose(pose.position + gap[..., :3], rotation, pose.scale + gap[..., 6:])
+
+
+def keep_hinges(body: Body, pose: Pose, old: Pose, new: Pose) -> None:
+    """In place. A gap that is added to a limb as it straightens would bend it the wrong way."""
+    skeleton, joints = body.skeleton, [limb.lower for limb in body.limbs]
+    if not joints:
+        return
+    ends = [skeleton.tails[b.lower] if b.end == NONE else skeleton.heads[b.end] for b in body.limbs]
+    onward = matrices.apply_to_points(
+        matrices.inverse(skeleton.rest_matrices[joints]), np.array(ends)
+    )
+    bones = [
+        (unit(own.position[:, joints]), unit(rotations.rotate(own.rotation[:, joints], onward)))
+        for own in (pose, old, new)
+    ]
+    hinge = unit(cross(*bones[1]) + cross(*bones[2]))
+    bend, before, after = (np.arctan2(dot(cross(*pair), hinge), dot(*pair)) for pair in bones)
+    least = np.minimum(np.minimum(before, after), _STRAIGHT)
+    past = np.maximum(least - bend, 0.0) * (np.abs(bend) < 0.9 * np.pi)
+    back = rotations.from_vector(hinge * (past + _GIVE * np.expm1(-past / _GIVE))[..., None])
+    pose.rotation[:, joints] = rotations.multiply(back, pose.rotation[:, joints])

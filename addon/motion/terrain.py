@@ -23,6 +23,9 @@ class Terrain:
     body: Body
     ground: Ground
     reach: float  # armature units to search above and below a foot
+    # The travel follows the ground already, as in Play. Then the hips stay with it, and ground
+    # near the limit of the search fades out: it is a wall or a drop, and no step.
+    is_followed: bool = False
 
     def fit(
         self, feet: Feet, placement: Floats, forward: Floats, tilt: float
@@ -39,6 +42,8 @@ class Terrain:
         rises, normals = self._feel(spots, placement, forward)
         if not rises.any() and np.abs(normals - up).max() < 1e-9:
             return feet, np.zeros(len(rises))
+        if self.is_followed:
+            rises *= 1.0 - smoothstep(np.abs(rises), 0.6 * self.reach, self.reach)
         left, next_ = rises[..., 0], rises[..., -1]
         # Step up early and down late, to clear the edge.
         ease = np.where(
@@ -53,6 +58,8 @@ class Terrain:
             ball=feet.ball + rise[..., None] * up,
             rotation=rotations.multiply(turn, feet.rotation),
         )
+        if self.is_followed:
+            return fitted, np.zeros(len(rise))
         level = lerp(left, next_, smoothstep(feet.swing)) / (_HIPS_BLUR * self.body.size)
         lowest = level.min(axis=1, keepdims=True)
         blurred = np.average(level, axis=1, weights=np.exp(lowest - level))

@@ -15,7 +15,14 @@ pytestmark = pytest.mark.skipif(
 
 
 @pytest.mark.parametrize(
-    "story", ["the_main_job", "every_panel_draws", "escape_stops_a_bake", "the_dial_is_dragged"]
+    "story",
+    [
+        "the_main_job",
+        "every_panel_draws",
+        "escape_stops_a_bake",
+        "the_dial_is_dragged",
+        "the_character_is_played",
+    ],
 )
 def test_story(story):
     script = (

@@ -237,7 +237,9 @@ def states(obj):
         lissom.add_layer(obj, "stride")
     layer = lissom.add_layer(obj, "states")
     back = Transition("Move", When.END, style=Style.CROSSFADE, seconds=0.3)
-    wave = State("Wave", action=twist(obj, {0: 0.0, 0.5: 0.9, 1.0: 0.2}).name, loop=False)
+    # It keys every bone, since the speed of one that passes through depends on the frame rate.
+    action = twist(obj, {0: 0.0, 0.5: 0.1, 1.0: 0.02}, obj.pose.bones.keys()[1:])
+    wave = State("Wave", action=action.name, loop=False)
     tuck = State("Tuck", Plays.POSE, pose=KeyPose.FLIP_TUCK, feet=Footing.AIR)
     move = State("Move", Plays.LAYER, layer="Stride")
     ways = tuple(Transition(name, When.TRIGGER, name, seconds=0.4) for name in ("Wave", "Tuck"))

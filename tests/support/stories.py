@@ -7,7 +7,7 @@ import lissom
 from lissom.addon.blender import charts, live, problems
 from lissom.addon.layers import KINDS
 
-from . import measure, recipes, scenes, window
+from . import measure, playing, recipes, scenes, window
 from .window import click, in_sidebar, settle, until
 
 # Pixels from the top left of the sidebar.
@@ -174,3 +174,53 @@ def the_dial_is_dragged():
     yield from solved()
     assert abs(obj.lissom.parameters["direction"].value + 90) < 2
     assert charts.active(bpy.context).caption(0).startswith("Back tree")
+
+
+def the_character_is_played():
+    yield from window.open_sidebar()
+    obj, spot = playing.playable(), in_sidebar(*VIEWPORT)
+    obj.lissom.play.controls.right = "L"
+    yield from solved()
+    before, pose = measure.file_state(), measure.pose(obj)
+    seen = window.view().spaces.active.region_3d
+    view = seen.view_location.copy(), seen.view_rotation.copy(), seen.view_distance
+
+    def root():
+        return measure.pose(obj, ["root"])[0, :3, 3]
+
+    def hold(key, condition):
+        yield from window.event(key, "PRESS", spot)
+        yield from until(condition, f"the key {key} to work")
+        yield from window.event(key, "RELEASE", spot)
+
+    def start():
+        yield from window.move(spot)
+        assert bpy.ops.lissom.play("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+
+    def ended():
+        yield from until(lambda: not window.window().modal_operators, "Play to end")
+        yield from solved()
+
+    yield from start()
+    yield from hold("W", lambda: root()[1] < -1)
+    assert abs(root()[0]) < 1e-3
+    assert seen.view_location.y < -0.3
+    yield from hold("L", lambda: root()[0] < -1)
+    yield from hold("SPACE", lambda: root()[2] > 0.3)
+    yield from window.press("ESC", spot)
+    yield from ended()
+    assert measure.file_state() == before
+    measure.assert_same(measure.pose(obj), pose)
+    assert (seen.view_location, seen.view_rotation, seen.view_distance) == view
+
+    yield from start()
+    yield from window.press("R", spot)
+    yield from hold("S", lambda: root()[1] > 0.5)
+    yield from window.press("R", spot)
+    yield from ended()
+    assert obj.animation_data.action.name == "Mannequin Take"
+    assert measure.play(obj, [bpy.context.scene.frame_end], ["root"])[0, 0, 1, 3] > 0.5
+
+    yield from start()
+    bpy.data.objects.remove(obj)
+    yield from ended()

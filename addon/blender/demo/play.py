@@ -25,7 +25,8 @@ _MARKERS = [(x, y) for x in range(-36, 37, 12) for y in range(-36, 37, 12) if x]
 _TAKE = [
     (0.4, ""), (3.4, "forward"), (0.7, "forward sprint"), (0.9, "forward sprint flip"),
     (0.5, "forward"), (0.2, "aim"), (0.9, "left"), (0.9, "right back"), (0.6, "", 150),
-    (0.6, "fly"), (2.4, "forward", 55, 6), (0.8, "back", 0, -18), (2.0, "crouch"), (0.8, ""),
+    (0.6, "fly", 0, 30), (1.6, "forward", 50, 8), (1.4, "forward", 15, -28), (0.8, "back"),
+    (0.9, "fly"), (1.0, ""),
 ]  # fmt: skip
 
 

@@ -69,7 +69,7 @@ def _layers() -> list[Layer]:
         preset("air_shake", weight_parameter="flying"),
         replace(buffeting, settings=gusts, weight_parameter="flying"),
         preset("crash", weight_parameter="crash"),
-        Layer(PlantFeet(Surface.PLAY, reach=55.0)),
+        Layer(PlantFeet(Surface.PLAY, reach=75.0)),
     ]
 
 

@@ -8,7 +8,7 @@ from ...motion import footing, matrices
 from ...motion.arrays import Floats, smoothstep
 from ...motion.body import Body
 from ...motion.feet import Feet
-from ...motion.inertia import Inertia
+from ...motion.inertia import Inertia, keep_hinges
 from ...motion.pose import Pose
 from ...motion.skeleton import NONE
 from ..blend_space.settings import Footing
@@ -102,6 +102,9 @@ class Visit:
             block = mix(body, self._fading.step(below), own, shares)
         else:
             block = self._inertialized(own, share)
+        # The ground lets go at once, or it would hold back the start of a jump.
+        fitted = np.maximum(block.stepping.fitted, own.stepping.fitted)
+        block = replace(block, stepping=replace(block.stepping, fitted=fitted))
         if not body.legs:
             return block
         # The feet go the straight way, where the joints alone would swing them through the floor.
@@ -113,6 +116,7 @@ class Visit:
         (inertia, left), body, joints = self._inertia, self._body, len(self._body.skeleton)
         left, moved = left[np.zeros(len(own), dtype=int)], inertia.applied(_all(own), own.times)
         pose, goals = moved[:, :joints], moved[:, joints:]
+        keep_hinges(body, pose, left.pose, own.pose)
         feet: Feet = left.feet.blend(own.feet, share[:, None] + 0.0 * own.feet.contact)
         return replace(
             own,

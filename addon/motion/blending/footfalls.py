@@ -120,7 +120,8 @@ class Foot:
                 self.beat = min(self.beat + (whole - self.beat) * left / due, whole - 1e-9)
                 break
             left -= due
-            self._cross(part, moment, moment.time - TICK * left / gain)
+            # Never on the tick before, whose pose Play has shown already.
+            self._cross(part, moment, moment.time - TICK * min(left / gain, 1.0 - 1e-4))
         lag = self.facing - part.facing
         if not self.is_down:
             self._aim(part, moment, (due - left) / part.cadence)

@@ -1,0 +1,150 @@
+"""Play without a window: what it shows, what it records, and how it ends."""
+
+import bpy
+import numpy as np
+import pytest
+
+import lissom
+from lissom.addon.blender import problems, state_history
+from lissom.addon.blender.playing import running
+from lissom.addon.blender.playing.session import Session
+from lissom.addon.blender.playing.viewport import Viewport
+from lissom.addon.errors import LissomError
+from lissom.addon.layers.states.settings import Plays, State, Transition, When
+from support import machines, measure, playing, scenes, walking
+from support.playing import shown
+
+
+@pytest.fixture
+def hero(tmp_path_factory):
+    yield scenes.built_once(tmp_path_factory.getbasetemp() / "playable.blend", playing.playable)
+    running.stop(keep=False)
+
+
+def test_a_take_is_what_was_shown_and_can_be_retuned_and_baked(hero):
+    hero.lissom.play.world = scenes.ground_from_profile(walking.GROUNDS["upstairs"])
+    played = playing.assert_take_is_as_shown(hero)
+    assert {*state_history.of(hero).names} == {"Move", "Rise", "Fall", "Combat", "Fly"}
+    assert problems.of(hero) == []
+    assert np.abs(played[:, 0, :3, 2] - played[0, 0, :3, 2]).max() < 1e-5  # the root only yaws
+    frames = range(1, len(played) + 1)
+    hero.lissom.layers["Flip"].mute = True
+    retuned = measure.play(hero, frames)
+    assert measure.centimetres(retuned, played) > 50
+    measure.assert_same(retuned[:, 0], played[:, 0])
+    lissom.bake_action(hero)
+    measure.assert_same(measure.play(hero, frames), retuned)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["kaykit_knight.glb", "rocketbox_male_01_bip01.fbx", "khronos_cesium_man.glb"]
+)
+def test_other_characters_are_playable(name):
+    obj = scenes.open_data(f"characters/{name}")
+    bpy.context.scene.frame_end = bpy.context.scene.frame_start + 5
+    lissom.make_playable(obj)
+    played = playing.assert_take_is_as_shown(obj)
+    assert measure.centimetres(played[0], played[-1]) > 100
+
+
+def test_the_feet_stay_planted(hero):
+    lissom.record_take(hero, [(1.5, "forward walk"), (2, "forward", 40), (1, "aim right"), (1, "")])
+    balls = measure.places(measure.play(hero, walking.all_frames(), scenes.BALLS))
+    for ball in balls.swapaxes(0, 1):
+        stances = measure.contacts(ball[:, 2], ground=walking.SOLE)
+        assert len(stances) > 3
+        assert measure.slide(ball, stances) < 0.5
+
+
+@pytest.mark.parametrize("control", ["forward", "jump", "crouch", "fly"])
+def test_input_shows_in_the_very_next_frame(hero, control):
+    still, moved = (shown(Session(hero), [(0.2, ""), (1 / 30, held)]) for held in ("", control))
+    measure.assert_same(still[:-1], moved[:-1])
+    assert measure.centimetres(still[-1], moved[-1]) > 0.1
+
+
+def test_settings_change_while_it_plays(hero):
+    session = Session(hero)
+    before = shown(session, [(1, "forward")])
+    hero.lissom.play.ground.run, hero.lissom.layers["Stride"].stride.run.step = 2.0, 70
+    after = shown(session, [(1, "forward")])
+    steps = np.diff(np.concatenate([before, after])[:, 0, 1, 3]) * -30
+    assert (steps[25], steps[-1]) == pytest.approx((3.6, 2.0), abs=0.01)
+    assert measure.centimetres(before[-1], after[0]) < 45
+
+
+def test_root_motion_drives_the_controller_into_a_wall(scene):
+    obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
+    scenes.side_action(obj, "Dash", {("root", "location"): {1: (0, 0, 0), 16: (0, 3, 0)}})
+    idle = State("Idle", Plays.POSE, transitions=(Transition("Dash", When.TRIGGER, "takeoff"),))
+    back = (Transition("Idle", When.END),)
+    machines.add(
+        obj, idle, State("Dash", action="Dash", loop=False, root_motion=True, transitions=back)
+    )
+    obj.lissom.play.world = scenes.ground_from_profile([(-9, 0), (2, 0), (2, 5)])
+    played = playing.assert_take_is_as_shown(obj, [(0.1, ""), (1.5, "jump")])
+    assert played[-1, 0, :3, 3] == pytest.approx(
+        [0, obj.lissom.play.ground.radius - 2, 0], abs=0.01
+    )
+
+
+def test_leaving_puts_everything_back(hero):
+    lissom.refresh()
+    before, pose = measure.file_state(), measure.pose(hero)
+    run = running.start(hero, Viewport(None))
+    run.session.record()
+    assert measure.centimetres(shown(run.session, [(0.5, "forward flip")])[-1], pose) > 50
+    running.stop(keep=False)
+    lissom.refresh()
+    assert measure.file_state() == before
+    measure.assert_same(measure.pose(hero), pose)
+
+
+@pytest.mark.parametrize("ending", ["undo", "load", "delete", "remove_all"])
+def test_it_ends_cleanly(hero, ending):
+    for _ in range(2):
+        lissom.refresh()
+        bpy.ops.ed.undo_push()
+    pose = measure.pose(hero)
+    shown(running.start(hero, Viewport(None)).session, [(0.3, "forward")])
+    {
+        "undo": bpy.ops.ed.undo,
+        "load": bpy.ops.wm.revert_mainfile,
+        "delete": lambda: bpy.data.objects.remove(hero),
+        "remove_all": bpy.ops.lissom.remove_all,
+    }[ending]()
+    assert running.tick() is None
+    assert running.current() is None
+    assert not bpy.app.timers.is_registered(running.tick)
+    lissom.refresh()
+    if ending in ("undo", "load"):
+        measure.assert_same(measure.pose(bpy.data.objects["Mannequin"]), pose)
+
+
+def test_the_baked_camera_is_the_one_that_was_played(hero):
+    script, session = [(0.5, "forward", 60), (0.8, "fly forward", -30, 20)], Session(hero)
+    shots = [session.step(hero, step)[1] for step in playing.intent.scripted(script, 30, 99)]
+    session.keep(hero)
+    session.close()
+    camera, scene = lissom.bake_camera(hero), bpy.context.scene
+    assert scene.camera == camera
+    for frame in (10, len(shots)):
+        scene.frame_set(frame)
+        eye = shots[frame - 1].eye * session.game.space.size
+        assert np.array(camera.matrix_world.translation) == pytest.approx(eye, abs=0.005)
+        assert camera.data.angle == pytest.approx(shots[frame - 1].field_of_view, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ([], "empty"),
+        ([(1, "dance")], "'dance'"),
+        ([(1e9, "")], "at most"),
+        (["forward"], "seconds"),
+    ],
+)
+def test_a_bad_script_is_refused(hero, script, cause):
+    with pytest.raises(LissomError, match=cause):
+        lissom.record_take(hero, script)
