@@ -8,6 +8,7 @@ import bpy
 import faces
 import landing
 import locomotion
+import play
 import retarget
 import retarget_quality
 import springs
@@ -22,6 +23,7 @@ SUITES = {
     "strafe": strafe,
     "faces": faces,
     "retarget": retarget,
+    "play": play,
     "batches": batches,
     "retarget_quality": retarget_quality,
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion import contacts, footing, matrices, posing, rotations, travel
-from ..motion.arrays import Floats, Rows, lerp, resample
+from ..motion.arrays import Flags, Floats, Rows, lerp, resample
 from ..motion.body import Body
 from ..motion.feet import Feet
 from ..motion.markup import Role
@@ -151,6 +151,12 @@ class Block:
             face=resample(self.face, own, times),
         )
 
+    def where(self, chosen: Flags, other: "Block") -> "Block":
+        """With the chosen samples from another block of the same times."""
+        if chosen.all():
+            return other
+        return Block.join([self, other])[np.arange(len(self)) + len(self) * chosen]
+
     def edited(self, start: float, end: float, edit: Callable[["Block"], "Block"]) -> "Block":
         """With the samples of a stretch of time put through `edit`."""
         first, stop = np.searchsorted(self.times, [start - 1e-9, end - 1e-9])
@@ -182,8 +188,10 @@ class Block:
             if free.any()
             else self.feet
         )
-        if (free < 1).any():
-            footing.hold(body, pose, feet, 1.0 - free + 0.0 * feet.contact, self.travel)
+        # Holding a foot that is out of reach moves it again, so a sample that is as it was stays so.
+        held = (1.0 - free) * pose.changes(self.pose)[:, None]
+        if held.any():
+            footing.hold(body, pose, feet, held + 0.0 * feet.contact, self.travel)
         return replace(self, pose=pose, feet=feet)
 
     def firing(self, events: Sequence[Event]) -> "Block":

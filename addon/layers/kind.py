@@ -223,6 +223,7 @@ class Settings(ABC):
     description: ClassVar[str]
     tier: ClassVar[Tier] = Tier.EFFECT
     is_shared: ClassVar[bool] = False  # presets use the one that is there, and add no second
+    may_wait: ClassVar[bool] = False  # it is no fault if some of its triggers never come
 
     def rank(self) -> Tier:
         """For a kind whose tier depends on how it is used."""

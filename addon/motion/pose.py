@@ -63,6 +63,11 @@ class Pose:
         pairs = zip(self.channels, other.channels, strict=True)
         return np.any([(mine != theirs).any(axis=0).any(axis=-1) for mine, theirs in pairs], axis=0)
 
+    def changes(self, other: "Pose") -> Flags:
+        """Per sample: whether any bone differs by more than rounding."""
+        pairs = zip(self.channels, other.channels, strict=True)
+        return np.any([(abs(mine - theirs) > 1e-12).any(axis=(1, 2)) for mine, theirs in pairs], 0)
+
     def blend(self, other: "Pose", share: Floats) -> "Pose":
         """`share` broadcasts over the leading axes; 0 gives this pose exactly."""
         return Pose(

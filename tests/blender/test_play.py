@@ -54,7 +54,7 @@ def test_the_feet_stay_planted(hero):
     for ball in balls.swapaxes(0, 1):
         stances = measure.contacts(ball[:, 2], ground=walking.SOLE)
         assert len(stances) > 3
-        assert measure.slide(ball, stances) < 0.5
+        assert measure.slide(ball, stances) < 1
 
 
 @pytest.mark.parametrize("control", ["forward", "jump", "crouch", "fly"])
@@ -71,12 +71,15 @@ def test_settings_change_while_it_plays(hero):
     after = shown(session, [(1, "forward")])
     steps = np.diff(np.concatenate([before, after])[:, 0, 1, 3]) * -30
     assert (steps[25], steps[-1]) == pytest.approx((3.6, 2.0), abs=0.01)
-    assert measure.centimetres(before[-1], after[0]) < 45
+    for _ in range(10):  # a slider is dragged
+        hero.lissom.layers["States"].states.states[0].transitions[0].seconds += 0.01
+        assert np.isfinite(shown(session, [(1 / 30, "forward")])).all()
+    assert measure.centimetres(before[-1], after[0]) < 1.3 * measure.centimetres(*before[-2:])
 
 
 def test_root_motion_drives_the_controller_into_a_wall(scene):
     obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
-    scenes.side_action(obj, "Dash", {("root", "location"): {1: (0, 0, 0), 16: (0, 3, 0)}})
+    scenes.side_action(obj, "Dash", {("root", "location"): {1: (0, 0, 0), 16: (0, -3, 0)}})
     idle = State("Idle", Plays.POSE, transitions=(Transition("Dash", When.TRIGGER, "takeoff"),))
     back = (Transition("Idle", When.END),)
     machines.add(

@@ -107,8 +107,9 @@ def test_entering_fires_a_trigger_and_layers_above_run_on(hero):
     measure.assert_same(hips, measure.play(hero, range(1, 60), ["hips"]))
 
 
-def test_keep_phase_enters_a_cycle_in_step(hero, scene):
-    run = mannequin.run_cycle(hero, scene, travels=False).name
+def test_keep_phase_enters_a_cycle_in_step(scene):
+    hero = scenes.runner(travels=False)
+    run, hero.animation_data.action = hero.animation_data.action.name, None
     first = State("One", action=run, transitions=(at("Two", seconds=0),))
     way = machines.add(hero, first, State("Two", action=run)).states.states[0].transitions[0]
     unbroken = measure.play(hero, range(1, 60))

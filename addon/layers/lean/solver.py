@@ -57,8 +57,9 @@ class LeanSolver(Solver):
         twists = limited.cumsum(axis=1)
         toward = unit(dot(inward[:, :3, :2], felt.push[:, None]))
         tilt = cross(up, toward) * self._tilt(length(felt.push) * space.leg)[:, None]
-        if max(np.abs(tilt).max(), np.abs(twists).max()) > 1e-5:
-            block = self._leaned(block, up, tilt, twists)
+        leans = np.abs(np.hstack([tilt, twists])).max(axis=1) > 1e-5
+        if leans.any():
+            block = block.where(leans, self._leaned(block, up, tilt, twists))
         return block, (senses, past)
 
     def _tilt(self, push: Floats) -> Floats:

@@ -17,6 +17,7 @@ class States(StatesSettings, Settings):
     label = "States"
     description = "Switch between poses, clips and other layers, by parameters and triggers"
     tier = Tier.SOURCE
+    may_wait = True
 
     def fills_scene(self) -> bool:
         return True

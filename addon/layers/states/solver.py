@@ -16,7 +16,7 @@ from ..kind import Context, Lead, Solver, Start
 from ..schema import Refers, references
 from ..travel import keyed_route, moves
 from .flow import Firing, Flow
-from .settings import Plays, State, StatesSettings, Transition, When
+from .settings import Plays, State, StatesSettings, Style, Transition, When
 from .sources import Sources
 from .visits import Visit
 
@@ -24,6 +24,7 @@ _INSTANT = 1e-5  # seconds; velocities are taken over this, just before a transi
 _SHORTEST_STAY = 1 / 60  # unless a trigger ends it; states that lead to each other would never rest
 _MOST_WARNINGS = 8
 _CUT = Transition(seconds=0.0)
+_EDIT = Transition(style=Style.CROSSFADE, seconds=0.25)  # to a state whose settings change in Play
 
 
 @dataclass(eq=False)
@@ -61,7 +62,7 @@ class StatesSolver(Solver):
         self.warnings = [f"{name}: {cause}" for name, cause in self.faults.items()][:_MOST_WARNINGS]
         if gone := [n for n in references(settings, Refers.STATE) if n not in self.flow.states]:
             self.warnings.append(
-                f"There is no state {listed((repr(n) for n in gone), 3)} to go to."
+                f"There is no state {listed(gone, 3)} to go to."
             )
 
     def settles_at(self, events: Sequence[Event]) -> float:
@@ -86,15 +87,18 @@ class StatesSolver(Solver):
 
     def resume(self, block: Block, state: Any) -> Work[Start]:
         yield from ()
-        run = self.begin(block, self.flow.states.get(state.visit.state.name, self.flow.initial))
+        old, known = state.visit, Block.join([state.last, block])
+        run = self.begin(known, self.flow.states.get(old.state.name, self.flow.initial), old)
+        run.is_fresh, run.events = False, state.events
         return Start(run, readout=run.history)
 
-    def begin(self, whole: Block, state: State) -> Run:
+    def begin(self, whole: Block, state: State, before: Visit | None = None) -> Run:
         space = PlanSpace.of(self.body, whole.placement, 1.0)
         is_led = self._context.is_played or moves(keyed_route(whole, space))
         lead, opening = Lead.TRAVEL if is_led else Lead.TREADMILL, self._opening(whole)
-        visit = Visit(self.body, self._sources, state, self._lead(state, lead), opening, _CUT)
-        run = Run(visit, lead, whole[:1], visit.start - _INSTANT)
+        own = self._lead(state, lead)
+        visit = Visit(self.body, self._sources, state, own, opening, _EDIT if before else _CUT, before)
+        run = Run(visit, lead, whole[:1], visit.start - _INSTANT * (before is None))
         self._note(run)
         return run
 

@@ -90,7 +90,7 @@ class Visit:
             depth, deeper = depth + 1, deeper._fading
         if self.way.style is Style.CROSSFADE and depth <= _MOST_FADES:
             self._fading = before
-        else:
+        elif np.array_equal(old.times, self._own.times):  # an edit in Play leaves no velocity
             inertia = Inertia.between(_all(old), _all(self._own), old.times, self.way.seconds)
             self._inertia = inertia, old[-1:]
         self.shown = replace(old, events=self._own.events)
