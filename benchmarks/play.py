@@ -18,7 +18,13 @@ from lissom.addon.layers.states import States
 from lissom.addon.layers.states.settings import Condition, State, Transition, When
 from lissom.addon.play import intent
 
-_DRIVE = [(2, "forward", 30), (2, "forward sprint", -40), (1, "left"), (1, "back jump"), (2, "right")]
+_DRIVE = [
+    (2, "forward", 30),
+    (2, "forward sprint", -40),
+    (1, "left"),
+    (1, "back jump"),
+    (2, "right"),
+]
 _STATES = 4000
 
 
@@ -35,7 +41,7 @@ def figures() -> Iterator[Figure]:
 
 
 def machine(frames: int) -> Any:
-    """A ring of clips. Each has a way on that fires after half a second, and one that never does."""
+    """A ring of clips. Each has a way on at a trigger, and a condition that never holds."""
     obj = landing.standing(frames)
     clips = [action.name for action in lissom.create_poses(obj)]
     lissom.add_parameter(obj, "mood")
@@ -45,7 +51,9 @@ def machine(frames: int) -> Any:
         never = Transition(f"S{number * 7 % _STATES}", conditions=(Condition("mood"),))
         return State(f"S{number}", action=clips[number % len(clips)], transitions=(never, onward))
 
-    transfer.write(lissom.add_layer(obj, "states").states, States(tuple(map(state, range(_STATES)))))
+    transfer.write(
+        lissom.add_layer(obj, "states").states, States(tuple(map(state, range(_STATES))))
+    )
     for frame in range(8, frames, 15):
         lissom.add_trigger(obj, "next", frame)
     return obj

@@ -70,7 +70,9 @@ class Solution:
             fired.update(layer.settings.emits())  # it may have no cause to, which is no fault
             idle = [name for name in layer.settings.triggers() if name not in fired]
             found[layer.id] = found[layer.id] + [
-                f"There is no trigger '{n}' to play at." for n in idle if not layer.settings.may_wait
+                f"There is no trigger '{n}' to play at."
+                for n in idle
+                if not layer.settings.may_wait
             ]
         return found
 

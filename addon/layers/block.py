@@ -188,7 +188,7 @@ class Block:
             if free.any()
             else self.feet
         )
-        # Holding a foot that is out of reach moves it again, so a sample that is as it was stays so.
+        # Holding a foot that is out of reach moves it again, so unchanged samples are left out.
         held = (1.0 - free) * pose.changes(self.pose)[:, None]
         if held.any():
             footing.hold(body, pose, feet, held + 0.0 * feet.contact, self.travel)
@@ -220,14 +220,17 @@ def mix(body: Body, base: Block, top: Block, shares: Floats, *, hold_facing: boo
     With `hold_facing` the spine blends in the character's space, so that it ends up facing as in
     `top` whichever way the hips below it are turned.
     """
-    joints = np.flatnonzero(top.pose.differs(base.pose) & shares.any(axis=0))
-    pose = base.pose.copy()
-    pose[:, joints] = base.pose[:, joints].blend(top.pose[:, joints], shares[:, joints])
+    is_moved, is_whole = top.pose.differs(base.pose) & shares.any(axis=0), (shares == 1).all(axis=0)
+    pose, whole = base.pose.copy(), np.flatnonzero(is_moved & is_whole)
+    pose[:, whole] = top.pose[:, whole]
+    if len(joints := np.flatnonzero(is_moved & ~is_whole)):
+        pose[:, joints] = base.pose[:, joints].blend(top.pose[:, joints], shares[:, joints])
     if hold_facing:
         _blend_spine(body, pose, base.pose, top.pose, shares)
     feet, path = base.feet, base.travel
     if top.feet is not feet:
-        feet = feet.blend(top.feet, shares[:, [leg.tip for leg in body.legs]])
+        tips = [leg.tip for leg in body.legs]
+        feet = top.feet if is_whole[tips].all() else feet.blend(top.feet, shares[:, tips])
     if top.travel is not path:
         share = shares[:, body.hips if body.root == NONE else body.root]
         path = Pose.from_matrices(path).blend(Pose.from_matrices(top.travel), share).matrices()

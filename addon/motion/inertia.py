@@ -57,6 +57,6 @@ def keep_hinges(body: Body, pose: Pose, old: Pose, new: Pose) -> None:
     hinge = unit(cross(*bones[1]) + cross(*bones[2]))
     bend, before, after = (np.arctan2(dot(cross(*pair), hinge), dot(*pair)) for pair in bones)
     least = np.minimum(np.minimum(before, after), _STRAIGHT)
-    past = np.maximum(least - bend, 0.0) * (np.abs(bend) < 0.9 * np.pi)
+    past = np.where(np.abs(bend) < 0.9 * np.pi, np.maximum(least - bend, 0.0), 0.0)
     back = rotations.from_vector(hinge * (past + _GIVE * np.expm1(-past / _GIVE))[..., None])
     pose.rotation[:, joints] = rotations.multiply(back, pose.rotation[:, joints])

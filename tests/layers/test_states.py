@@ -8,7 +8,6 @@ import pytest
 
 import lissom
 from lissom.addon.blender import problems
-from lissom.addon.blender.demo import mannequin
 from lissom.addon.blender.properties import transfer
 from lissom.addon.layers.states.settings import Plays, State, Style, Transition, When
 from support import machines, measure, scenes, walking

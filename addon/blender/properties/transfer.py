@@ -26,8 +26,7 @@ def memory_of(entry: Setting) -> str:
 
 
 def read(group: Any) -> Any:
-    cls = group.settings_class
-    return cls(*[reader(group) for reader in _readers(cls)])
+    return _class_reader(group.settings_class)(group)
 
 
 def write(group: Any, settings: Any) -> None:
@@ -109,15 +108,26 @@ def _write_list(stored: Any, values: Sequence[Any]) -> None:
 
 
 @cache
-def _readers(cls: Any) -> list[Callable[[Any], Any]]:
-    """Chosen once, since a machine of states holds tens of thousands of values."""
-    return [_reader(entry) for entry in settings_of(cls)]
+def _class_reader(cls: Any) -> Callable[[Any], Any]:
+    """Made once, since a machine of states holds a hundred thousand values."""
+    readers = [(entry.name, _reader(entry)) for entry in settings_of(cls)]
+
+    def read_one(group: Any) -> Any:
+        settings = object.__new__(cls)  # a frozen class takes as long to construct as to read
+        values = vars(settings)
+        for name, reader in readers:
+            values[name] = reader(group)
+        return settings
+
+    return read_one
 
 
 def _reader(entry: Setting) -> Callable[[Any], Any]:
     stored, memory = attrgetter(entry.name), attrgetter(memory_of(entry))
     if entry.container is tuple:
-        return lambda group: tuple(map(read, stored(group)))
+        # A slice, since Blender takes long to start iterating over a collection.
+        read_item = _class_reader(entry.type)
+        return lambda group: tuple(map(read_item, stored(group)[:]))
     if entry.container is frozenset:
         return lambda group: frozenset(entry.type[name] for name in stored(group))
     if entry.type is Curve:

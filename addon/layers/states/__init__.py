@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 from ...motion.gait.key_poses import KeyPose
@@ -23,7 +22,8 @@ class States(StatesSettings, Settings):
         return True
 
     def triggers(self) -> list[str]:
-        return self._triggers
+        names = dict.fromkeys(way.trigger for way in self.ways if way.when is When.TRIGGER)
+        return list(filter(None, names))
 
     def emits(self) -> list[str]:
         return list(dict.fromkeys(state.fires for state in self.states if state.fires))
@@ -51,8 +51,3 @@ class States(StatesSettings, Settings):
 
     def prepare(self, context: Context) -> Solver:
         return StatesSolver(self, context)
-
-    @cached_property
-    def _triggers(self) -> list[str]:
-        ways = (*self.anywhere, *(way for state in self.states for way in state.transitions))
-        return list(dict.fromkeys(w.trigger for w in ways if w.when is When.TRIGGER and w.trigger))

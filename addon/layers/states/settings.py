@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from ...motion.gait.key_poses import KeyPose
 from ..blend_space.settings import Footing
@@ -112,3 +113,7 @@ class StatesSettings:
     anywhere: tuple[Transition, ...] = setting(
         (), "List the transitions that leave any state; they come before its own", label="Any State"
     )
+
+    @cached_property
+    def ways(self) -> list[Transition]:
+        return [*self.anywhere, *(way for state in self.states for way in state.transitions)]

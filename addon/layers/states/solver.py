@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -61,24 +62,19 @@ class StatesSolver(Solver):
         self.faults = self._faults()  # by state
         self.warnings = [f"{name}: {cause}" for name, cause in self.faults.items()][:_MOST_WARNINGS]
         if gone := [n for n in references(settings, Refers.STATE) if n not in self.flow.states]:
-            self.warnings.append(
-                f"There is no state {listed(gone, 3)} to go to."
-            )
+            self.warnings.append(f"There is no state {listed(gone, 3)} to go to.")
 
     def settles_at(self, events: Sequence[Event]) -> float:
         latest = {event.name: event.time for event in sorted(events)}
-        ways = (
-            *self._settings.anywhere,
-            *(w for s in self._settings.states for w in s.transitions),
-        )
-        return max(
-            (
-                latest[way.trigger] + way.seconds + self._length(self.flow.states[way.to])
-                for way in (ways if latest else ())
-                if way.when is When.TRIGGER and way.trigger in latest and way.to in self.flow.states
-            ),
-            default=-np.inf,
-        )
+        ways = [way for way in self._triggered if way.trigger in latest]
+        ends = (latest[w.trigger] + w.seconds + self._length(self.flow.states[w.to]) for w in ways)
+        return max(ends, default=-np.inf)
+
+    @cached_property
+    def _triggered(self) -> list[Transition]:
+        return [
+            w for w in self._settings.ways if w.when is When.TRIGGER and w.to in self.flow.states
+        ]
 
     def start(self, whole: Block) -> Work[Start]:
         yield from ()
@@ -97,7 +93,9 @@ class StatesSolver(Solver):
         is_led = self._context.is_played or moves(keyed_route(whole, space))
         lead, opening = Lead.TRAVEL if is_led else Lead.TREADMILL, self._opening(whole)
         own = self._lead(state, lead)
-        visit = Visit(self.body, self._sources, state, own, opening, _EDIT if before else _CUT, before)
+        visit = Visit(
+            self.body, self._sources, state, own, opening, _EDIT if before else _CUT, before
+        )
         run = Run(visit, lead, whole[:1], visit.start - _INSTANT * (before is None))
         self._note(run)
         return run
