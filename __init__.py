@@ -6,50 +6,60 @@ Nothing is imported until it is needed, so `lissom --help` and test collection w
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .addon.api import (
-        Finding,
+    from .addon.api.faces import (
+        add_lip_sync,
+        adopt_vrm_expressions,
+        bake_living_expressions,
+        capture_expression,
+        load_expressions,
+        save_expressions,
+        set_up_face,
+    )
+    from .addon.api.files import apply, bake, demo, lipsync, retarget
+    from .addon.api.moves import (
+        bake_camera,
+        bake_directions,
+        create_poses,
+        generate_six,
+        make_playable,
+        record_take,
+        retarget_all,
+        walk_transitions,
+    )
+    from .addon.api.output import (
         add_check,
+        bake_action,
+        check,
+        export_character,
+        export_clips,
+        verify_export,
+    )
+    from .addon.api.pairs import (
+        add_contact,
+        detect_contacts,
+        record_contacts,
+        retarget_pair,
+        try_sizes,
+    )
+    from .addon.api.setup import (
         add_demo_character,
         add_layer,
-        add_lip_sync,
         add_parameter,
         add_preset,
         add_trigger,
-        adopt_vrm_expressions,
         adopt_vrm_springs,
-        apply,
-        bake,
-        bake_action,
-        bake_camera,
-        bake_directions,
-        bake_living_expressions,
-        capture_expression,
-        check,
-        create_poses,
-        demo,
-        export_character,
-        export_clips,
-        generate_six,
-        lipsync,
-        load_expressions,
-        make_playable,
-        record_take,
         refresh,
         remove_all,
-        retarget,
-        retarget_all,
-        save_expressions,
         set_up_character,
-        set_up_face,
-        verify_export,
-        walk_transitions,
     )
+    from .addon.blender.checks import Finding
     from .addon.errors import LissomError
 
 __all__ = [
     "Finding",
     "LissomError",
     "add_check",
+    "add_contact",
     "add_demo_character",
     "add_layer",
     "add_lip_sync",
@@ -68,21 +78,25 @@ __all__ = [
     "check",
     "create_poses",
     "demo",
+    "detect_contacts",
     "export_character",
     "export_clips",
     "generate_six",
     "lipsync",
     "load_expressions",
     "make_playable",
+    "record_contacts",
     "record_take",
     "refresh",
     "register",
     "remove_all",
     "retarget",
     "retarget_all",
+    "retarget_pair",
     "save_expressions",
     "set_up_character",
     "set_up_face",
+    "try_sizes",
     "unregister",
     "verify_export",
     "walk_transitions",
@@ -105,6 +119,9 @@ def unregister() -> None:
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .addon import api, errors
+    from .addon import errors
+    from .addon.api import faces, files, moves, output, pairs, setup
 
-    return errors.LissomError if name == "LissomError" else getattr(api, name)
+    homes = (errors, faces, files, moves, output, pairs, setup)
+    found = (getattr(home, name, None) for home in homes)
+    return next(filter(callable, found))

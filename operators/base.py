@@ -114,6 +114,7 @@ class LongOperator(CharacterOperator):
         with live.quietly(obj):
             finish(self.work(context, obj))
         live.mark_edited(obj)
+        live.mark_all_suspect()  # it may have changed a partner too
 
     def start(self, context: Any) -> Any:
         running.stop(keep=True)
@@ -144,6 +145,7 @@ class LongOperator(CharacterOperator):
                 self.cancel(context)
         if not is_running:
             live.mark_edited(characters.armature_in(context))
+            live.mark_all_suspect()
             handlers.after_operator()
         return {"RUNNING_MODAL" if is_running else "FINISHED"}
 
@@ -164,6 +166,17 @@ class LongOperator(CharacterOperator):
                     )
                     return True
         return False
+
+
+class DialogOperator(LongOperator):
+    """Asks for its settings first."""
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self, width=320)
+
+    def execute(self, context: Any) -> Any:
+        is_asked = self.options.is_invoke and not self.options.is_repeat
+        return self.start(context) if is_asked else super().execute(context)
 
 
 class FolderOperator(LongOperator):

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Operator
 
-from ..addon import api
+from ..addon.api.setup import add_demo_character
 from ..addon.blender import bake, characters, markup, removal, stack, versions
 from ..addon.blender.characters import Character
 from ..addon.blender.files import opening
@@ -23,7 +23,7 @@ class LISSOM_OT_add_demo_character(Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def execute(self, context: Any) -> Any:
-        api.add_demo_character().location = context.scene.cursor.location
+        add_demo_character().location = context.scene.cursor.location
         return {"FINISHED"}
 
 

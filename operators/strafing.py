@@ -14,22 +14,15 @@ from ..addon.blender import (
 from ..addon.blender.characters import Character
 from ..addon.errors import LissomError, listed
 from ..addon.work import Work
-from .base import LayerOperator, LongOperator, active_layer, lacks_layer
+from .base import DialogOperator, LayerOperator, active_layer, lacks_layer
 
 _SOURCES = ("forward", "back", "left", "right")
 
 
-class StrafeDialog(LongOperator):
+class StrafeDialog(DialogOperator):
     @classmethod
     def obstacle(cls, obj: Character) -> str:
         return lacks_layer(obj, "strafe")
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        return context.window_manager.invoke_props_dialog(self, width=320)
-
-    def execute(self, context: Any) -> Any:
-        is_asked = self.options.is_invoke and not self.options.is_repeat
-        return self.start(context) if is_asked else super().execute(context)
 
 
 def _source(name: str) -> Any:

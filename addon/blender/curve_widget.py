@@ -12,7 +12,7 @@ import bpy
 from ..layers.response import Response
 from ..layers.schema import About, settings_of
 from ..motion.curves import Curve, Handle, Point
-from . import characters, stack
+from . import characters, contacts, stack
 from .properties import transfer
 
 _TREE = ".Lissom Curve"
@@ -63,6 +63,7 @@ def _subjects(context: Any) -> list[tuple[Any, About]]:
         return []
     layer = stack.active(obj)
     groups = [layer.settings] if layer and layer.kind else []
+    groups += filter(None, [contacts.active(obj)] if layer and layer.kind == "contacts" else [])
     groups += [obj.lissom.play.flight] if "flying" in obj.lissom.parameters else []
     return [subject for group in groups for subject in _drawn_in(group)]
 

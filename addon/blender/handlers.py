@@ -111,8 +111,7 @@ def _on_edit(owner: Any) -> None:
     if live.is_busy():
         return
     for obj in [owner] if isinstance(owner, Object) else characters.among(bpy.data.objects):
-        if obj == owner or characters.active_action(obj) == owner:
-            live.mark_edited(obj)
+        live.mark_edited(obj)  # any character may play an action, in a layer
     _wake()
     if not bpy.app.background and not bpy.app.timers.is_registered(_at_once):
         bpy.app.timers.register(_at_once)

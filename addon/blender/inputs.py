@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,8 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
+from ..layers.contacts import contact
+from ..layers.contacts.contact import Contact
 from ..layers.kind import ACTIVE_ACTION, PLAY_WORLD, Context, Need
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
@@ -29,8 +31,9 @@ from ..motion.pose import Pose
 from ..motion.rigs import joints
 from ..motion.rigs.binding import Binding
 from ..motion.rigs.rig import Rig
+from ..motion.signal import Event
 from ..work import Work, portion
-from . import characters, ground
+from . import characters, contacts, ground, triggers
 from .action_reader import ActionReader
 from .characters import Character
 from .face.inputs import FaceInput, FaceInputs
@@ -74,6 +77,7 @@ class _Kept:
     sampler: Sampler
     made_for: Any = None
     product: Any = None
+    timing: Any = None  # the contacts and triggers that a clip was given
 
 
 @dataclass(eq=False)
@@ -238,7 +242,10 @@ class Inputs:
             )
             keyed = _by_bone(reader, rig)
             kept.product = _analyze(action.name, given, sample, keyed, moves_object=moves_object)
-            kept.made_for = (given.markup, given.fps, action.name, is_own)
+            kept.made_for, kept.timing = (given.markup, given.fps, action.name, is_own), ((), ())
+        timing = contacts.read(obj, action), triggers.events(obj, given.fps, action)
+        if kept.timing != timing:
+            kept.product, kept.timing = _timed(kept.product, given.fps, *timing), timing
         return kept.product
 
 
@@ -290,6 +297,15 @@ def _analyze(
         pose = travel.carry(body, pose, motion)
     keying = _keying(binding, curves, *sample.frames[[0, -1]])
     return clips.analyze(name, body, sample.frames, given.fps, pose, keying)
+
+
+def _timed(clip: Clip, fps: float, held: Sequence[Contact], events: Sequence[Event]) -> Clip:
+    times = np.append(clip.times[:-1], 0.0) if clip.gap else clip.times
+    return replace(
+        clip,
+        touches=contact.touches(held, (clip.start + times) * fps, fps),
+        events=tuple(replace(event, time=event.time - clip.start) for event in events),
+    )
 
 
 def _keying(binding: Binding, curves: dict[str, list[Keys]], start: float, end: float) -> Keying:

@@ -148,6 +148,7 @@ def forget(obj: Character | None = None) -> None:
 def advance(seconds: float) -> bool:
     """Work on stale previews for about this long. Return whether anything was done."""
     deadline, worked = time.monotonic() + seconds, False
+    _tell_partners()
     for obj, upkeep in _cast():
         frame = characters.scene_of(obj).frame_current_final
         upkeep.is_edited |= upkeep.dragged_at not in (None, frame)
@@ -172,6 +173,7 @@ def refresh(*, only_pending: bool = False) -> None:
     if not only_pending:
         action_reader.forget()
         mark_all_suspect()
+    _tell_partners()
     for obj, upkeep in _cast():
         if upkeep.is_pending:
             upkeep.drop_job()
@@ -232,6 +234,17 @@ def _tell_followers(obj: Character) -> None:
         if other != obj and obj in _leaders(other) and other not in _leaders(obj):
             upkeep.drop_job()
             upkeep.look_at = 0.0
+
+
+def _tell_partners() -> None:
+    """Two that hold each other cannot wait for each other's results, so both follow an edit."""
+    if not any(upkeep.is_edited for upkeep in _upkeep.values()):
+        return
+    cast = dict(_cast())
+    for obj in [obj for obj, upkeep in cast.items() if upkeep.is_edited]:
+        for other in performers.followed(obj) & cast.keys() - {obj}:
+            if obj in performers.followed(other):
+                cast[other].look_at = 0.0
 
 
 def _update(

@@ -20,7 +20,7 @@ from ..motion.rigs import controls, inheritance, joints
 from ..motion.rigs.rig import Rig
 from ..motion.skeleton import Skeleton
 from ..play.settings import PlaySettings
-from . import characters, rna, skin, versions
+from . import characters, contacts, rna, skin, versions
 from .characters import Character
 from .face import stored as face
 from .properties import naming, transfer
@@ -105,6 +105,7 @@ def follow_renames(obj: Character) -> None:
         transfer.rename(layer.mask, Refers.BONE, renames)
     for capsule in obj.lissom.capsules:
         transfer.rename(capsule, Refers.BONE, renames)
+    contacts.rename(obj, renames)
     face.rename(obj, {Address("", old): Address("", new) for old, new in renames.items()})
 
 

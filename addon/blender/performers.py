@@ -88,11 +88,12 @@ class Performers:
 
 
 def followed(obj: Any) -> set[Any]:
-    """The armatures that it retargets or inherits from, and those that they do."""
+    """The armatures that it retargets, inherits from or touches, and those that they do."""
     found, waiting = set[Any](), [obj]
     while waiting:
         layers = own.lissom.layers if characters.is_character(own := waiting.pop()) else ()
         sources = {layer.retarget.source for layer in layers if layer.kind == "retarget"}
+        sources |= {layer.contacts.partner for layer in layers if layer.kind == "contacts"}
         sources |= inheritance.lenders(own)
         waiting += sources - found - {None}
         found |= sources - {None}

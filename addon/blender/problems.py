@@ -18,6 +18,11 @@ def of(obj: Character) -> list[str]:
         for c in stored.markup.chains
         if c.doubt
     ]
+    found += [
+        f"The set '{own.name}' takes its clips from '{own.last_lender}', which is missing."
+        for own in stored.poses.sets
+        if own.last_lender and not own.lender
+    ]
     found += [f"{layer.name}: {text}" for layer in stored.layers for text in of_layer(obj, layer)]
     if stored.live and stored.layers:
         if characters.is_baked(characters.active_action(obj)):

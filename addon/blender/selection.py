@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..errors import LissomError
+from ..layers.contacts import Contacts
 from ..layers.layer import Layer
 from ..layers.ledge import Ledge
 from ..layers.look import Look
@@ -65,7 +66,7 @@ def applied(obj: Character, layers: Sequence[Layer]) -> list[Layer]:
 
 
 def with_object(obj: Character, layer: Layer) -> Layer:
-    """One other selected object becomes the path, the ledge or the target."""
+    """One other selected object becomes the path, the ledge, the partner or the target."""
     others = [
         o for o in bpy.context.selected_objects if o != obj and o not in obj.children_recursive
     ]
@@ -83,6 +84,10 @@ def with_object(obj: Character, layer: Layer) -> Layer:
             settings = replace(settings, ledge=name)
         case Look() if not settings.head.target:
             settings = replace(settings, head=replace(settings.head, target=name))
+        case Contacts() if others[0].type == "ARMATURE" and not settings.partner:
+            settings = replace(settings, partner=name)
+        case Contacts() if others[0].type != "ARMATURE" and not settings.prop:
+            settings = replace(settings, prop=name)
         case Reach() if not settings.target:
             settings = replace(settings, target=name)
     return replace(layer, settings=settings)

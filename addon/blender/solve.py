@@ -9,10 +9,11 @@ from bpy.types import Action, Scene
 
 from ..errors import LissomError
 from ..layers.block import Block
+from ..layers.contacts import contact
 from ..layers.kind import Context, Lead, Need
 from ..layers.layer import Layer
 from ..layers.retarget import borrowing
-from ..layers.stack import Memo, Stack, audible
+from ..layers.stack import Memo, Stack, Stage, audible
 from ..motion import matrices
 from ..motion.arrays import Floats, length
 from ..motion.gait.wheel import Wheel
@@ -20,15 +21,29 @@ from ..motion.rigs.binding import Change
 from ..motion.signal import Signal
 from ..play import pilot
 from ..work import Work, portion
-from . import capsules, characters, inheritance, markup, own_keys, signals, triggers, versions
+from . import (
+    capsules,
+    characters,
+    contacts,
+    inheritance,
+    markup,
+    own_keys,
+    signals,
+    triggers,
+    versions,
+)
 from .action_reader import OWN_PREFIX, ActionReader
+from .capsules import Physiques
 from .characters import Character
 from .face import stored as stored_face
 from .face.inputs import FaceInput
 from .inputs import Input, Inputs, clip_names
+from .partners import Partners
 from .performers import Performers
 from .properties import transfer
 from .sampling import sampler
+
+_ONLY_ACTIVE = "The partner moves with the active action only; bake the pair on this one first."
 
 
 @dataclass(frozen=True)
@@ -112,6 +127,7 @@ class Solver:
 
     def __init__(self) -> None:
         self.inputs, self._performers = Inputs(), Performers(Solver)
+        self._partners, self._physiques = Partners(Solver), Physiques()
         self._memo, self._memo_key = Memo(), None
         self._last: tuple[Block, Input, Change] | None = None
         self._with_face: tuple[Block, Change] | None = None
@@ -124,7 +140,8 @@ class Solver:
         if look or not self.inputs.has_looked:
             tidy(obj)
             self.inputs.look(obj)
-            self._performers.suspect()
+            for cache in (self._performers, self._partners, self._physiques):
+                cache.suspect()
         sampling = self.inputs.main(
             obj,
             scene,
@@ -165,9 +182,12 @@ class Solver:
                 signals.over_time(given, reader, own_keys.weight_path(index), layer.weight)
             ]
         }
-        block = replace(
-            given.block, parameters=parameters, events=triggers.events(obj, given.fps, request.clip)
+        events, held = (
+            triggers.events(obj, given.fps, request.clip),
+            contacts.read(obj, request.clip),
         )
+        touches = contact.touches(held, given.sample.frames, given.fps)
+        block = replace(given.block, parameters=parameters, events=events, touches=touches)
         face, is_dragged = self.inputs.face, False
         if face:
             sliders, is_dragged = signals.sliders(obj, given, reader, request.dragged_at)
@@ -180,6 +200,7 @@ class Solver:
             context.surroundings,
             face and (face, context.acting.recordings),
             block.events,
+            held,
             {name: (own.times.tobytes(), own.values.tobytes()) for name, own in parameters.items()},
         )
         if key != self._memo_key:
@@ -201,6 +222,14 @@ class Solver:
         castings = [casting for layer in layers for casting in layer.settings.castings()]
         cast = yield from portion(self._performers.gather(obj, scene, castings + borrowed), 0.5, 1)
         context = replace(context, performances=cast)
+        if any(Need.PHYSIQUE in layer.settings.needs() for layer in layers):
+            context = replace(context, physique=self._physiques.of(obj, given.body, given.still))
+        names = [name for layer in layers for name in layer.settings.partners()]
+        if active and names:
+            context = replace(context, partners=dict.fromkeys(names, _ONLY_ACTIVE))
+        else:
+            gathering = portion(self._partners.gather(obj, scene, names), 1, 1)
+            context = replace(context, partners=(yield from gathering))
         for casting in borrowed:
             try:
                 clips[casting.title] = borrowing.clip(
@@ -240,6 +269,23 @@ class Solver:
         """What the character shows over the scene's range, for another to retarget."""
         problem = yield from portion(self.pose(obj, scene, scene_request(scene)), 0.0, 0.7)
         return problem.input, (yield from portion(problem.solve(), 0.7, 1.0))
+
+    def until(
+        self, obj: Character, scene: Scene, layer: Layer
+    ) -> Work[tuple[Block, Stage, Floats]]:
+        """What reaches a Contacts layer; the layer with no partner; and its share of each joint."""
+        layers = [own.read() for own in obj.lissom.layers if own.kind]
+        layers = layers[: [own.id for own in layers].index(layer.id)]
+        alone = replace(layer, settings=replace(layer.settings, partner=""), mute=False)
+        request = replace(scene_request(scene), layers=[*layers, alone])
+        problem = yield from portion(self.pose(obj, scene, request), 0.0, 0.7)
+        stack = problem.stack
+        if not stack.stages or stack.stages[-1].layer.id != layer.id:
+            raise LissomError(f"'{obj.name}': {stack.warnings[layer.id][0]}")
+        stage = stack.stages.pop()
+        block = yield from portion(problem.solve(), 0.7, 1.0)
+        weights = problem.weights[layer.id] * block.factor(layer.weight_parameter)
+        return block, stage, np.clip(weights, 0.0, 1.0)[:, None] * stage.mask
 
 
 def study(

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ..errors import LissomError
-from ..layers.block import Event
+from ..motion.signal import Event
 from . import characters, own_keys, versions
 from .characters import Character
 from .properties import edits, naming

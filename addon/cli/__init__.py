@@ -147,7 +147,7 @@ def _assignment(text: str) -> tuple[str, float]:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from .. import api  # importing bpy takes a while, and --help does not need it
+    from ..api import files as api  # importing bpy takes a while, and --help does not need it
 
     written, warnings = [options.out], []
     if options.command == "demo":

@@ -2,6 +2,7 @@
 
 from .blend_space import BlendSpace
 from .clip import ClipLayer
+from .contacts import Contacts
 from .face import Expressions, LipSync, LivingFace
 from .flip import Flip
 from .impulse import Impulse
@@ -47,5 +48,6 @@ KINDS: dict[str, type[Settings]] = {
         LipSync,
         Retarget,
         States,
+        Contacts,
     )
 }

@@ -11,17 +11,9 @@ from ..motion.body import Body
 from ..motion.feet import Feet
 from ..motion.markup import Role
 from ..motion.pose import Pose
-from ..motion.signal import Signal
+from ..motion.signal import Event, Signal
 from ..motion.skeleton import NONE
-
-
-@dataclass(frozen=True, order=True)
-class Event:
-    """A trigger, set by the animator or emitted by a layer below."""
-
-    time: float  # seconds
-    name: str
-    strength: float = 1.0
+from ..motion.touch.touches import NO_TOUCHES, Touches
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +61,7 @@ class Block:
     face: Floats  # shape keys and face bones, as `motion.face` lays them out
     parameters: Mapping[str, Signal]  # by name; they too reach back before the block
     events: tuple[Event, ...]  # in order of time; earlier ones too, since they may still ring
+    touches: Touches = NO_TOUCHES  # the contacts of the clips that play
 
     @staticmethod
     def of(body: Body, times: Floats, pose: Pose, placement: Floats) -> "Block":
@@ -119,6 +112,7 @@ class Block:
             np.concatenate([block.face for block in blocks]),
             blocks[-1].parameters,
             blocks[-1].events,
+            Touches.join([block.touches for block in blocks], [*map(len, blocks)]),
         )
 
     def __len__(self) -> int:
@@ -135,6 +129,7 @@ class Block:
             self.face[rows],
             self.parameters,
             self.events,
+            self.touches[rows],
         )
 
     def at(self, times: Floats) -> "Block":
@@ -149,6 +144,7 @@ class Block:
             travel=Pose.from_matrices(self.travel).resample(own, times).matrices(),
             placement=resample(self.placement, own, times),
             face=resample(self.face, own, times),
+            touches=self.touches.resample(own, times),
         )
 
     def where(self, chosen: Flags, other: "Block") -> "Block":
@@ -236,6 +232,7 @@ def mix(body: Body, base: Block, top: Block, shares: Floats, *, hold_facing: boo
         path = Pose.from_matrices(path).blend(Pose.from_matrices(top.travel), share).matrices()
     stepping = base.stepping.blend(top.stepping, shares[:, body.hips])
     face = base.face if top.face is base.face else lerp(base.face, top.face, shares[:, [body.head]])
+    top = replace(top, touches=base.touches.blend(top.touches, body, shares))
     return replace(top, pose=pose, feet=feet, stepping=stepping, travel=path, face=face)
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from ..motion import matrices
 from ..motion.arrays import Floats, smoothstep
 from ..motion.curves import LINEAR, Curve
+from ..motion.signal import Event
 from . import overlay
-from .block import Block, Event, mix
+from .block import Block, mix
 from .kind import ACTIVE_ACTION, Context, Settings, Solver
 from .overlay import Blend
 from .schema import Refers, Unit, setting

@@ -13,7 +13,8 @@ from ..motion.arrays import Floats, cross, smoothstep
 from ..motion.curves import Curve, Point
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
-from .block import Block, Event
+from ..motion.signal import Event
+from .block import Block
 from .kind import Context, Need, Settings, Solver
 from .schema import Refers, Unit, setting
 

@@ -10,8 +10,9 @@ import numpy as np
 from ..errors import LissomError
 from ..motion import contacts, noise
 from ..motion.arrays import Floats
+from ..motion.signal import Event
 from . import operations, targets
-from .block import Block, Event
+from .block import Block
 from .kind import Context, Settings, Solver
 from .operations import Channel, Offset, Space
 from .response import Response

@@ -19,11 +19,14 @@ from ..motion.gait import starting
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
 from ..motion.retarget.puppet import Performance
+from ..motion.signal import Event
 from ..motion.skeleton import Skeleton
+from ..motion.touch.actor import Physique
 from ..motion.world import Ground
 from ..work import Work
-from .block import Block, Event
+from .block import Block
 from .colliders import Collider
+from .partner import Partner
 from .schema import Refers, references
 from .sets import Casting, Repertory
 
@@ -37,6 +40,7 @@ class Need(Enum):
     CAPSULES = auto()
     FIELDS = auto()
     FACE = auto()
+    PHYSIQUE = auto()
     PLAY_WORLD = auto()
 
 
@@ -91,6 +95,8 @@ class Context:
     nested: Mapping[str, "Settings"] = field(default_factory=dict)  # layers that others play
     is_played: bool = False  # in Play, or from its recording: not even a parameter is known ahead
     lead: Lead | None = None  # None where a layer may plan over the whole range
+    physique: Physique | None = None
+    partners: Mapping[str, Partner | str] = field(default_factory=dict)
 
     @property
     def acting(self) -> Acting:
@@ -106,6 +112,12 @@ class Context:
 
     def performance(self, casting: Casting) -> Performance:
         found = self.performances.get(casting, "Choose a source.")
+        if isinstance(found, str):
+            raise LissomError(found)
+        return found
+
+    def partner(self, name: str) -> Partner:
+        found = self.partners.get(name, f"The partner '{name}' is missing.")
         if isinstance(found, str):
             raise LissomError(found)
         return found
@@ -197,6 +209,10 @@ class Solver(ABC):
         """Take the state through a block in which the layer has no weight."""
         return self.step(block, state)[1] if self.has_state else state
 
+    def findings(self, state: Any) -> Sequence[str]:
+        """Warnings that only the solve could bring to light, from its last state."""
+        return ()
+
     def foresee(self, events: Sequence[Event]) -> Sequence[Event]:
         """About when it will fire triggers of its own, told without solving."""
         return ()
@@ -262,6 +278,10 @@ class Settings(ABC):
         return []
 
     def castings(self) -> list[Casting]:
+        return []
+
+    def partners(self) -> list[str]:
+        """The names of the armatures that it touches."""
         return []
 
     def key_poses(self) -> list[KeyPose]:

@@ -11,8 +11,9 @@ from ..errors import LissomError
 from ..motion import noise
 from ..motion.arrays import Floats
 from ..motion.curves import Curve, Point
+from ..motion.signal import Event
 from . import operations, targets
-from .block import Block, Event
+from .block import Block
 from .kind import Context, Settings, Solver
 from .operations import Channel, Offset, Space
 from .schema import Refers, Unit, setting

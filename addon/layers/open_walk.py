@@ -19,8 +19,9 @@ from ..motion.blending.walker import Walker
 from ..motion.gait.route import Route, is_teleport
 from ..motion.gait.space import PlanSpace, unwound
 from ..motion.pose import Pose
+from ..motion.signal import Event
 from ..work import Work
-from .block import Block, Event
+from .block import Block
 from .kind import Context, Lead, Solver, Start
 from .stepping import Walked
 from .travel import keyed_route

@@ -8,6 +8,7 @@ from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.clip import Clip
 from ..motion.pose import Pose
+from ..motion.touch.touches import Touches
 from .block import Block
 
 
@@ -25,7 +26,8 @@ def shares(body: Body, clip: Clip) -> Floats:
 
 def replaced(body: Body, block: Block, clip: Clip, at: Floats) -> Block:
     pose = travel.carry(body, clip.pose.resample(clip.times, at), block.travel)
-    return replace(block, pose=pose, feet=clip.feet.resample(clip.times, at).carried(block.travel))
+    feet = clip.feet.resample(clip.times, at).carried(block.travel)
+    return replace(block, pose=pose, feet=feet, touches=clip.touches.resample(clip.times, at))
 
 
 def added(body: Body, block: Block, clip: Clip, at: Floats, reference: Pose) -> Block:
@@ -33,6 +35,6 @@ def added(body: Body, block: Block, clip: Clip, at: Floats, reference: Pose) -> 
     pose, back = clip.pose.resample(clip.times, at), matrices.inverse(block.travel)
     summed = travel.carry(body, block.pose, back).plus(pose.minus(reference))
     feet = block.feet.carried(back).following(body, reference, pose)
-    return replace(
-        block, pose=travel.carry(body, summed, block.travel), feet=feet.carried(block.travel)
-    )
+    pose = travel.carry(body, summed, block.travel)
+    touches = Touches.sum([block.touches, clip.touches.resample(clip.times, at)])
+    return replace(block, pose=pose, feet=feet.carried(block.travel), touches=touches)

@@ -14,8 +14,9 @@ from ..motion.clip import Clip
 from ..motion.feet import Feet
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
+from ..motion.signal import Event
 from . import overlay, portions
-from .block import Block, Event, mix
+from .block import Block, mix
 from .kind import Context, Settings, Solver
 from .overlay import Blend
 from .portions import Lag, Portion

@@ -8,6 +8,7 @@ from ..errors import LissomError
 from ..motion import limbs, matrices
 from ..motion.body import Limb
 from ..motion.markup import Role, Side
+from ..motion.touch import spots
 from .block import Block
 from .kind import Context, Settings, Solver, Tier
 from .schema import Refers, Unit, setting
@@ -79,12 +80,7 @@ def _limb(settings: Reach, context: Context) -> Limb:
             raise LissomError(f"The bone '{settings.bone}' is not in an arm or a leg.")
         return found[0]
     side, part = settings.limb.name.split("_")
-    own = [limb for limb in body.limbs if limb.side is Side[side]]
-    legs = sorted((limb for limb in own if limb.role is Role.LEG), key=body.row)
-    # An animal's front paws serve as its hands.
-    found = (
-        legs if part == "FOOT" else [limb for limb in own if limb.role is Role.ARM] or legs[:0:-1]
-    )
-    if not found:
+    limb = spots.limb(body, Side[side], is_leg=part == "FOOT")
+    if limb is None:
         raise LissomError(f"The character has no {settings.limb.value.lower()}.")
-    return found[0]
+    return limb

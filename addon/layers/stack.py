@@ -8,8 +8,9 @@ import numpy as np
 
 from ..errors import LissomError
 from ..motion.arrays import Floats, clipped
+from ..motion.signal import Event
 from ..work import Work, portion
-from .block import Block, Event, mix
+from .block import Block, mix
 from .kind import Context, Solver
 from .layer import Layer
 from .schema import Refers, references
@@ -48,7 +49,8 @@ class Stage:
             part, state = self.step(block[rows], weights[rows], state)
             parts.append(part)
             yield min(1.0, rows.stop / len(block))
-        return _Result(Block.join(parts), start.warnings, start.readout)
+        warnings = [*start.warnings, *self.solver.findings(state)]
+        return _Result(Block.join(parts), warnings, start.readout)
 
     def step(self, block: Block, weights: Floats, state: Any) -> tuple[Block, Any]:
         if self.layer.weight_parameter:

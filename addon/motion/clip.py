@@ -10,6 +10,8 @@ from .arrays import Flags, Floats
 from .body import Body
 from .feet import Feet
 from .pose import Pose
+from .signal import Event
+from .touch.touches import NO_TOUCHES, Touches
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Clip:
     is_cycle: bool
     gap: float  # seconds added at the end, to lead a cycle back into its first pose
     repeats: bool  # its curves go on beyond their keys by themselves
+    touches: Touches = NO_TOUCHES
+    events: tuple[Event, ...] = ()  # its triggers, in seconds from its start
 
     @property
     def duration(self) -> float:
@@ -65,7 +69,7 @@ class Keying:
 
 def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keying: Keying) -> Clip:
     times = (frames - frames[0]) / fps
-    path = travel.find(body, times, pose)
+    path = travel.of_clip(body, times, pose)
     feet = contacts.find_feet(
         body, times, pose, np.tile(np.eye(4), (len(times), 1, 1)), will_travel=True
     )

@@ -1,4 +1,4 @@
-"""A number over time."""
+"""A number over time, and a named moment."""
 
 from dataclasses import dataclass
 
@@ -30,3 +30,12 @@ class Signal:
         first, last = self.times.searchsorted((start, end))
         values = self.values[max(first - 1, 0) : last + 1].tolist()
         return min(values), max(values)
+
+
+@dataclass(frozen=True, order=True)
+class Event:
+    """A trigger, set by the animator or emitted by a layer below."""
+
+    time: float  # seconds
+    name: str
+    strength: float = 1.0

@@ -10,6 +10,7 @@ from .skeleton import NONE
 
 _ROAMING = 0.75  # leg lengths: hips that stray further than this carry the travel themselves
 SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
+_AHEAD = np.radians(40)
 _CYCLE_TOLERANCE = 0.03  # leg lengths
 
 
@@ -18,6 +19,14 @@ def find(body: Body, times: Floats, pose: Pose) -> Floats:
     if body.root != NONE or not body.legs or not roams(body, pose):
         return body.root_motion(pose)
     return under_hips(body, times, pose, SMOOTHING)
+
+
+def of_clip(body: Body, times: Floats, pose: Pose) -> Floats:
+    """Hips that face ahead at both ends only twist, and must not steer what plays the clip."""
+    if body.root != NONE or not body.legs or not roams(body, pose):
+        return body.root_motion(pose)
+    ends = np.unwrap(body.heading(body.hips_right(pose)))[[0, -1]]
+    return under_hips(body, times, pose, SMOOTHING, turns=bool(np.abs(ends).max() > _AHEAD))
 
 
 def roams(body: Body, pose: Pose) -> bool:

@@ -34,7 +34,8 @@ class Shot:
 
 
 class FollowCamera:
-    def __init__(self, place: Floats) -> None:
+    def __init__(self, place: Floats, stature: float) -> None:
+        self._stature = stature
         self._last, self._trailing, self._velocity = place, place, np.zeros(3)
         self._haste = self._roll = self._aim = self._clock = 0.0
         self._room = 1.0
@@ -48,7 +49,8 @@ class FollowCamera:
         seconds: float,
     ) -> Shot:
         settings, pitch = play.camera, math.radians(parameters["view_pitch"])
-        center = self._followed(place, settings.lag, settings.lead, seconds) + settings.height * Z
+        height = settings.height * self._stature * Z
+        center = self._followed(place, settings.lag, settings.lead, seconds) + height
         haste = float(np.linalg.norm(self._velocity)) / max(2.0 * play.flight.speed, 1e-3)
         self._haste = eased(self._haste, min(haste, 1.0), seconds, _MOOD)
         self._roll = eased(self._roll, parameters["turn"], seconds, _MOOD)
@@ -65,13 +67,11 @@ class FollowCamera:
         rotation = rotations.multiply(rotations.multiply(about, tilt), roll)
         right, up, back = rotations.to_matrix(rotation).T
 
-        distance = settings.distance * (1.0 - (1.0 - _CLOSE) * self._aim)
+        distance = settings.distance * self._stature * (1.0 - (1.0 - _CLOSE) * self._aim)
         room = 0.3 * distance * settings.framing * math.sin(pitch) * (1.0 + self._haste)
-        pivot = center + (_SHOULDER * right + 0.3 * Z) * self._aim + room * up
-        self._room = self._clear(
-            arena, place + settings.height * Z, pivot + distance * back, seconds
-        )
-        pivot = pivot * self._room + (place + settings.height * Z) * (1.0 - self._room)
+        pivot = center + (_SHOULDER * right + 0.3 * Z) * self._aim * self._stature + room * up
+        self._room = self._clear(arena, place + height, pivot + distance * back, seconds)
+        pivot = pivot * self._room + (place + height) * (1.0 - self._room)
         widening = settings.widening * self._haste * (0.8 + 0.2 * dive)
         return Shot(pivot, rotation, distance * self._room, settings.field_of_view + widening)
 

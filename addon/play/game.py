@@ -12,6 +12,7 @@ from ..motion import matrices
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.gait.space import HUMAN_LEG, PlanSpace, heading_of
+from ..motion.touch.actor import Physique
 from ..motion.world import Solid
 from .arena import Arena
 from .camera import FollowCamera, Shot
@@ -21,6 +22,8 @@ from .pilot import SIDED, SPEEDS, Pilot, Report
 from .player import Player
 from .settings import PlaySettings
 
+_HUMAN_HEIGHT = 1.8
+
 
 @dataclass(frozen=True, eq=False)
 class PersonSpace:
@@ -28,11 +31,15 @@ class PersonSpace:
     size: float  # scene units in one of its meters
     tempo: float  # the scene's seconds in one of its own
     side: float  # -1 for a mirrored character
+    stature: float  # against a person with legs as long; a big head needs a camera further off
 
     @staticmethod
-    def of(body: Body, placement: Floats, meters_per_unit: float) -> "PersonSpace":
+    def of(physique: Physique, placement: Floats, meters_per_unit: float) -> "PersonSpace":
+        body = physique.body
         space = PlanSpace.of(body, placement, meters_per_unit)
-        return PersonSpace(body, space.leg / HUMAN_LEG, space.tempo, np.sign(space.factors[0]))
+        stature = max(physique.height / body.size * HUMAN_LEG / _HUMAN_HEIGHT, 1.0)
+        side = np.sign(space.factors[0])
+        return PersonSpace(body, space.leg / HUMAN_LEG, space.tempo, side, stature)
 
     def standing(self, block: Block) -> tuple[Floats, Floats]:
         """The place and the heading, at each sample."""
@@ -56,7 +63,7 @@ class Game:
         self._inward, self._seconds = matrices.inverse(still.placement[0]), 1.0 / fps / space.tempo
         arena = Arena.around(solid, space.size, self._start)
         self.pilot = Pilot(settings, arena, self._start, float(self._heading))
-        self._camera = FollowCamera(self._start)
+        self._camera = FollowCamera(self._start, space.stature)
         self.player = Player(space.body, still, first_frame, fps)
 
     def tune(self, settings: PlaySettings, solid: Solid | None) -> None:

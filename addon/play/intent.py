@@ -31,16 +31,21 @@ class Intent:
         return way / max(abs(way), 1.0)
 
 
-def scripted(script: Iterable[Sequence[Any]], fps: float, most: int) -> list[Intent]:
-    """One for each frame. See `api.record_take`."""
+def scripted(
+    script: Iterable[Sequence[Any]], fps: float, most: int, triggers: Sequence[str] = ()
+) -> list[Intent]:
+    """One for each frame; see `record_take`. `triggers` are those that have a key."""
+    if not isinstance(script, Iterable):
+        raise LissomError("The input is not a list of seconds and controls.")
     intents, clock, before = list[Intent](), 0.0, frozenset[str]()
     for entry in script:
-        seconds, held, look = _stretch(entry)
+        seconds, held, look = _stretch(entry, [*CONTROLS, *triggers])
         clock += seconds
         if clock * fps > most:
             raise LissomError(f"A take of this character has at most {most:,} frames.")
         count = max(round(clock * fps) - len(intents), 1)
-        intents += [Intent(held, held - before, look / fps)]
+        fired = tuple(sorted((held - before).difference(CONTROLS)))
+        intents += [Intent(held, held - before, look / fps, fired)]
         intents += [Intent(held, look=look / fps)] * (count - 1)
         before = held
     if not intents:
@@ -48,7 +53,7 @@ def scripted(script: Iterable[Sequence[Any]], fps: float, most: int) -> list[Int
     return intents
 
 
-def _stretch(entry: Sequence[Any]) -> tuple[float, frozenset[str], complex]:
+def _stretch(entry: Sequence[Any], known: Sequence[str]) -> tuple[float, frozenset[str], complex]:
     match entry:
         case (int() | float() as seconds, str(controls), *turn) if (
             seconds >= 0
@@ -56,8 +61,8 @@ def _stretch(entry: Sequence[Any]) -> tuple[float, frozenset[str], complex]:
             and all(isinstance(rate, int | float) and math.isfinite(rate) for rate in turn)
         ):
             held = frozenset(controls.split())
-            if unknown := held.difference(CONTROLS):
-                cause = f"There is no control '{min(unknown)}'; use {listed(CONTROLS, 20)}."
+            if unknown := held.difference(known):
+                cause = f"There is no control '{min(unknown)}'; use {listed(known, 20)}."
                 raise LissomError(cause)
             return seconds, held, complex(*map(math.radians, turn))
     raise LissomError(f"{entry!r} is not seconds, controls, and up to two rates of turn.")

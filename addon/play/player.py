@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..layers.block import Block, Event
+from ..layers.block import Block
 from ..layers.stack import Stack, Stage
 from ..motion import posing, rotations, travel
 from ..motion.arrays import Floats
 from ..motion.body import Body
 from ..motion.pose import Pose
-from ..motion.signal import Signal
+from ..motion.signal import Event, Signal
 from ..motion.skeleton import NONE
 from ..work import finish
 

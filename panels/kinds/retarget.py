@@ -27,6 +27,7 @@ def draw(layout: UILayout, settings: Any) -> None:
     if limb_switches.of(settings.id_data):
         _limbs(layout, settings.id_data)
     layout.operator("lissom.match_range", icon="PREVIEW_RANGE")
+    layout.operator("lissom.retarget_pair", text="Retarget Pair...", icon="COMMUNITY")
     if settings.root != "KEEP" and (body := widgets.section(layout, "retarget_root", "Root")):
         widgets.properties(body, settings, "smoothing", "root_turns", "root_turn")
         widgets.vector(body, settings, "root_offset", ("Right %", "Forward %", "Up %"))
@@ -60,7 +61,9 @@ def _limbs(layout: UILayout, obj: Any) -> None:
 
 
 def _alignment(layout: UILayout, settings: Any) -> None:
-    widgets.properties(layout, settings, "basis", "turn", "height", "level", "recenter")
+    widgets.properties(
+        layout, settings, "basis", "turn", "height", "level", "recenter", "travel_scale"
+    )
     if offset := widgets.editable_list(layout, "LISSOM_UL_offsets", settings, "offsets", rows=2):
         widgets.target(layout, offset)
         widgets.turn_and_move(layout, offset)

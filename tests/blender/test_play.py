@@ -151,3 +151,19 @@ def test_the_baked_camera_is_the_one_that_was_played(hero):
 def test_a_bad_script_is_refused(hero, script, cause):
     with pytest.raises(LissomError, match=cause):
         lissom.record_take(hero, script)
+
+
+def test_a_script_can_press_a_trigger_key(hero):
+    take = lissom.record_take(hero, [(0.2, ""), (0.2, "action")])
+    assert [trigger.event for trigger in take.lissom.triggers] == ["action"]
+
+
+def test_make_playable_puts_back_a_deleted_layer(hero):
+    hero.lissom.layers_index = hero.lissom.layers.find("Stride")
+    bpy.context.view_layer.objects.active = hero
+    bpy.ops.lissom.remove_layer()
+    assert lissom.make_playable(hero) == ["'Stride' was missing, and was added again."]
+    lissom.refresh()
+    assert problems.of(hero) == []
+    with pytest.raises(LissomError, match="playable already"):
+        lissom.make_playable(hero)

@@ -183,3 +183,41 @@ def test_the_first_transition_in_the_list_wins(hero):
     own.transitions_index = 1
     bpy.ops.lissom.edit_list(path=own.path_from_id("transitions"), edit="UP")
     assert machines.active(hero, 9) == "Right"
+
+
+@pytest.mark.parametrize("style", Style)
+def test_a_looping_clip_that_is_no_cycle_is_left_from_its_last_pose(hero, style):
+    way = Transition("Left", When.END, style=style, seconds=0.3)
+    machines.add(hero, state("Sweep", way), state("Left"))
+    angles = turn(hero, range(29, 45))
+    assert 39.9 < angles.min() <= angles.max() < 65
+    assert np.abs(np.diff(angles)).max() < 6
+
+
+def test_root_motion_glides_to_a_stop_and_never_comes_back(hero):
+    scenes.side_action(hero, "Go", {("root", "location"): {1: (0, 0, 0), 31: (0, 3, 0)}})
+    machines.add(hero, state("Go", at("Left", seconds=0.4), root_motion=True), state("Left"))
+    lissom.add_trigger(hero, "Left", 20)
+    places = measure.places(measure.play(hero, range(1, 50), ["root"]))[:, 0]
+    steps = np.diff(np.linalg.norm(places, axis=1))
+    assert steps.min() > -1e-4
+    assert steps[19] > 0.05
+
+
+def test_twisted_hips_do_not_steer_a_rig_without_a_root(scene):
+    hero = scenes.standing(bones=scenes.WITHOUT_FINGERS[1:])
+    twisted = dict.fromkeys((1, 31), (np.cos(0.15), 0, np.sin(0.15), 0))
+    ahead = {1: (0, 0, 0), 31: (0, 0, 2)}
+    scenes.side_action(
+        hero, "Go", {("hips", "location"): ahead, ("hips", "rotation_quaternion"): twisted}
+    )
+    machines.add(hero, state("Go", root_motion=True))
+    hips = measure.places(measure.play(hero, [91], ["hips"]))[0, 0]
+    assert hips[:2] == pytest.approx([0, -6], abs=0.02)
+
+
+def test_check_names_a_missing_state_and_layer(hero):
+    machines.add(hero, state("Left", at("Gone")), State("Walk", Plays.LAYER, layer="Lost"))
+    found = " ".join(finding.message for finding in lissom.check(hero))
+    assert "the state 'Gone', which is missing" in found
+    assert "the layer 'Lost', which is missing" in found

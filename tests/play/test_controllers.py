@@ -144,10 +144,10 @@ def test_hover_stays_level_and_swimming_is_slow_and_cool():
     assert (swim.speeds[-1], swim["heat"].max()) == pytest.approx((2.2, 0), abs=0.01)
 
 
-def shot(speed, parameters=None, scenery=(), **changes):
+def shot(speed, parameters=None, scenery=(), stature=1.0, **changes):
     """After three seconds along Y, with the place of the character."""
     settings = replace(USUAL, camera=replace(USUAL.camera, **changes))
-    follower, world = FollowCamera(np.zeros(3)), arena(*scenery)
+    follower, world = FollowCamera(np.zeros(3), stature), arena(*scenery)
     values = dict.fromkeys(READS, 0.0) | (parameters or {})
     places = np.outer(np.arange(90) / FPS * speed, [0, 1, 0])
     return [follower.step(settings, world, place, values, 1 / FPS) for place in places][-1], places[
@@ -165,6 +165,7 @@ def test_the_camera_lags_leads_rolls_widens_and_keeps_out_of_walls():
     assert rotations.angle(shot(24)[0].rotation, shot(24, shake=0)[0].rotation) > 1e-4
     assert shot(0, {"view_pitch": -40})[0].pivot[2] < USUAL.camera.height - 0.2
     assert -2 < shot(0, scenery=[(-3, -2, 0, 5)])[0].eye[1] < -1.5
+    assert shot(0, stature=2)[0].eye == pytest.approx(2 * shot(0)[0].eye)
 
 
 def test_a_tap_between_two_steps_counts_and_keys_can_be_rebound():

@@ -213,6 +213,17 @@ def lip_sync(obj):
     return faces.say(obj, [(n / 6, viseme) for n, viseme in cues], frame(0.5), strength=1.6)
 
 
+def contacts(obj):
+    """A hand on a prop that has moved since, and the other on the character's own head."""
+    layer = lissom.add_layer(obj, "contacts")
+    layer.contacts.prop = prop = target((0, -1, 1))
+    first, last = round(frame(1 / 2)), round(frame(3))
+    lissom.add_contact(obj, layer, "RIGHT_HAND", first, last, on="PROP")
+    lissom.add_contact(obj, layer, "LEFT_HAND", first, last, on="SELF", part="HEAD")
+    prop.location.z += 0.06
+    return layer
+
+
 def retarget(obj):
     """From a shorter figure that is in no scene, and outlasts the layer."""
     source = bpy.data.objects.get("Source")
@@ -253,7 +264,7 @@ def states(obj):
 _FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
 _ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, retarget, *_FACE)
-_ALL += (states,)
+_ALL += (states, contacts)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}

@@ -25,7 +25,7 @@ def start(module, story):
         name="Checkout", module="checkout", custom_directory=str(repository)
     )
     bpy.ops.preferences.addon_enable(module=EXTENSION)
-    importlib.import_module(f"{EXTENSION}.addon.api")
+    assert sys.modules[EXTENSION].refresh  # which imports all the public functions
     for name in [name for name in sys.modules if name.startswith(EXTENSION)]:
         sys.modules["lissom" + name.removeprefix(EXTENSION)] = sys.modules[name]
     steps = getattr(importlib.import_module(module), story)()

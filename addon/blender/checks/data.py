@@ -66,11 +66,15 @@ def references(subject: Subject) -> Iterator[Finding]:
     obj = subject.character
     for layer in (own for own in obj.lissom.layers if own.kind):
         for holder, entry in (*transfer.fields(layer.settings), *transfer.fields(layer.mask)):
-            if name := _missing(obj, holder, entry):
+            if name := _missing(obj, holder, entry, layer):
                 kind = (entry.about.refers or Refers.OBJECT).name.lower()
                 yield Finding(
                     f"The layer '{layer.name}' uses the {kind} '{name}', which is missing."
                 )
+    for title, group in (("An animation set", obj.lissom.poses), ("Play", obj.lissom.play)):
+        for holder, entry in transfer.fields(group, *_BLOCKS):
+            if name := _missing(obj, holder, entry, None):
+                yield Finding(f"{title} uses '{name}', which is missing.")
     for action in characters.actions_in_use(obj):
         curves = versions.fcurves(action, versions.slot_for(action, obj))
         bones = {describe.channel_owner(curve.data_path) for curve in curves} - {None}
@@ -90,14 +94,16 @@ def uneven_scale(subject: Subject) -> Iterator[Finding]:
         yield Finding(f"The object's scale is uneven ({sizes}), which shears the skin in a game.")
 
 
-def _missing(obj: Character, holder: Any, entry: Any) -> str:
+def _missing(obj: Character, holder: Any, entry: Any, layer: Any) -> str:
     value, refers = getattr(holder, entry.name), entry.about.refers
     if refers in _BLOCKS:
         return (
             value.name * value.is_missing if value else getattr(holder, transfer.memory_of(entry))
         )
     known = {Refers.BONE: obj.data.bones, Refers.PARAMETER: obj.lissom.parameters}
-    is_used = refers is not Refers.BONE or getattr(holder, "target", "BONE") == "BONE"
+    known |= {Refers.LAYER: obj.lissom.layers, Refers.STATE: layer.states.states}
+    choice = {Refers.BONE: "target", Refers.LAYER: "plays"}.get(refers, "")
+    is_used = not choice or getattr(holder, choice, refers.name) == refers.name
     return value if refers in known and is_used and value not in known[refers] else ""
 
 

@@ -1,6 +1,6 @@
 """The sample character and its scenes, all built from code."""
 
-from . import face, flight, landing, locomotion, play, retarget, springs, strafe
+from . import contacts, face, flight, landing, locomotion, play, retarget, springs, strafe
 
 # Each fills the current scene, which should be empty.
 SAMPLES = {
@@ -12,4 +12,5 @@ SAMPLES = {
     "face": face.build,
     "retarget": retarget.build,
     "play": play.build,
+    "contacts": contacts.build,
 }

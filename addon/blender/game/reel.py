@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 
 from ...errors import LissomError, listed
-from ...layers.block import Event
 from ...layers.delivery import ExportClip, ExportPlan, Loops
 from ...layers.schema import Refers
 from ...motion import game_skeleton, matrices, rotations, travel
@@ -19,6 +18,7 @@ from ...motion.flaws import Motion
 from ...motion.pose import Pose
 from ...motion.rigs.binding import Binding
 from ...motion.rigs.rig import Rig
+from ...motion.signal import Event
 from ...motion.skeleton import NONE
 from ...work import Work, finish, portion
 from .. import bake, characters, takes

@@ -14,6 +14,7 @@ from ...play.game import PersonSpace
 from ...work import Work
 from .. import action_writer, characters, live, solve, versions
 from ..action_writer import Track
+from ..capsules import Physiques
 from ..characters import Character
 from ..properties import transfer
 from . import session
@@ -28,7 +29,8 @@ def bake(obj: Character) -> Work[Object]:
     solution = yield from solver.solve(obj, scene, request)
     frames, given = np.arange(request.first, request.last + 1.0), solution.input
     block = solution.block.at(frames / given.fps)
-    space = PersonSpace.of(given.body, block.placement, scene.unit_settings.scale_length)
+    physique = Physiques().of(obj, given.body, given.still)
+    space = PersonSpace.of(physique, block.placement, scene.unit_settings.scale_length)
     places, heading = space.standing(block)
     arena = Arena.around(session.solid_of(obj, solver.inputs), space.size, places[0])
     read = {
@@ -40,7 +42,7 @@ def bake(obj: Character) -> Work[Object]:
     if not given.is_played:
         read |= camera.from_behind(heading)
     settings, shots = transfer.read(obj.lissom.play), list[camera.Shot]()
-    follower, seconds = camera.FollowCamera(places[0]), 1.0 / given.fps / space.tempo
+    follower, seconds = camera.FollowCamera(places[0], space.stature), 1.0 / given.fps / space.tempo
     for row, place in enumerate(places):
         values = {name: float(read[name][row]) if name in read else 0.0 for name in camera.READS}
         shots.append(follower.step(settings, arena, place, values, seconds))

@@ -31,7 +31,7 @@ def make(obj: Character) -> list[str]:
     """Returns warnings. Layers that would move the character a second time are muted."""
     markup.ensure(obj)
     if is_playable(obj):
-        raise LissomError(f"'{obj.name}' is playable already.")
+        return _mend(obj)
     if len(finish(repertoire.of(obj, [])).given.body.legs) != 2:
         raise LissomError("Make Playable needs two legs; check the markup under Character.")
     stored = obj.lissom.layers
@@ -44,6 +44,19 @@ def make(obj: Character) -> list[str]:
         own.ground = Surface.PLAY.name if own.ground == Surface.ANIMATED.name else own.ground
     obj.lissom.layers_index, obj.lissom.live = stored.find(added[3].name), True
     return [f"'{name}' was muted, since the states now move the character." for name in rivals]
+
+
+def _mend(obj: Character) -> list[str]:
+    """Put back the layers that its states play, and that were deleted."""
+    stored = obj.lissom.layers
+    wanted = {name for own in stored if own.kind for name in own.read().settings.nests()}
+    lost = [layer for layer in _layers() if layer.name in wanted - {*stored.keys()}]
+    if not lost:
+        raise LissomError(f"'{obj.name}' is playable already.")
+    for added in stack.add(obj, lost):
+        if added.kind == "strafe":
+            finish(strafe_sets.generate(obj, added.strafe, [], fills_empty_sets=True))
+    return [f"'{layer.name}' was missing, and was added again." for layer in lost]
 
 
 def _is_rival(layer: Layer) -> bool:

@@ -103,10 +103,11 @@ def tick() -> float | None:
 
 
 def record(obj: Character, script: Iterable[Sequence[Any]]) -> Action:
-    """See `api.record_take`."""
+    """See `record_take`."""
     stop(keep=True)
     with closing(Session(obj)) as session:
-        for step in intent.scripted(script, session.fps, session.most_frames):
+        triggers = [key.trigger for key in session.settings.trigger_keys]
+        for step in intent.scripted(script, session.fps, session.most_frames, triggers):
             session.step(obj, step)
         return session.keep(obj)
 

@@ -18,6 +18,7 @@ from ...play.intent import Intent
 from ...play.settings import PlaySettings
 from ...work import finish
 from .. import bake, characters, live, preview
+from ..capsules import Physiques
 from ..characters import Character
 from ..inputs import Input, Inputs
 from ..properties import transfer
@@ -39,7 +40,8 @@ class Session:
             problem, solid = self._read(obj, look=True)
             self._given = given = problem.input
             still = Block.opening(given.body, np.zeros(1), given.still, given.sample.placement)
-            space = PersonSpace.of(given.body, still.placement, scene.unit_settings.scale_length)
+            physique = Physiques().of(obj, given.body, given.still)
+            space = PersonSpace.of(physique, still.placement, scene.unit_settings.scale_length)
             self.game = Game(self.settings, space, still, solid, scene.frame_start, given.fps)
             self.game.restart_take(self._stack)
             self._adopt(obj, problem)

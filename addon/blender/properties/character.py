@@ -4,6 +4,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 from bpy.types import Action, Collection, Object, PropertyGroup
 
 from ...layers.colliders import Collider
+from ...layers.contacts.contact import Contact
 from ...layers.delivery import ExportPlan, Rules
 from ...layers.sets import AnimationSets
 from ...play.settings import PlaySettings
@@ -36,6 +37,8 @@ class CharacterProperties(PropertyGroup):
         type=TriggerProperties, override=INSERTABLE
     )  # used without an action
     triggers_index: IntProperty(name="Trigger", description="Choose a trigger", min=0, **HIDDEN)
+    contacts: CollectionProperty(type=group_for(Contact), override=INSERTABLE)  # as the triggers
+    contacts_index: IntProperty(name="Contact", description="Choose a contact", min=0, **HIDDEN)
     capsules: CollectionProperty(
         name="Body Capsules",
         description="List the shapes that stand in for the body in collisions",

@@ -12,9 +12,10 @@ from bpy.props import (
 )
 from bpy.types import Action, PropertyGroup
 
+from ...layers.contacts.contact import Contact
 from ...layers.schema import Refers
 from . import edits, naming, transfer
-from .generated import HIDDEN, INSERTABLE, KEYABLE, STORED, stored
+from .generated import HIDDEN, INSERTABLE, KEYABLE, STORED, group_for, stored
 
 
 class TriggerProperties(PropertyGroup):
@@ -85,6 +86,7 @@ class ActionProperties(PropertyGroup):
     version: IntProperty(**HIDDEN)
     owner: StringProperty(**HIDDEN)  # the id of the character that last played it
     triggers: CollectionProperty(type=TriggerProperties, override=INSERTABLE)
+    contacts: CollectionProperty(type=group_for(Contact), override=INSERTABLE)
     is_key_pose: BoolProperty(**HIDDEN)  # Lissom made it, so Edit Pose may write to it
     is_played: BoolProperty(**HIDDEN)  # recorded in Play, so no layer may see ahead in it
     is_baked: BoolProperty(**HIDDEN)

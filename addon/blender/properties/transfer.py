@@ -111,12 +111,12 @@ def _write_list(stored: Any, values: Sequence[Any]) -> None:
 def _class_reader(cls: Any) -> Callable[[Any], Any]:
     """Made once, since a machine of states holds a hundred thousand values."""
     readers = [(entry.name, _reader(entry)) for entry in settings_of(cls)]
+    store = object.__setattr__
 
     def read_one(group: Any) -> Any:
         settings = object.__new__(cls)  # a frozen class takes as long to construct as to read
-        values = vars(settings)
         for name, reader in readers:
-            values[name] = reader(group)
+            store(settings, name, reader(group))
         return settings
 
     return read_one

@@ -13,9 +13,11 @@ from ...motion.blending.mixing import Reel, Shares
 from ...motion.feet import Feet
 from ...motion.gait.space import PlanSpace
 from ...motion.pose import Pose
+from ...motion.signal import Event
+from ...motion.touch.touches import Touches
 from ...work import Work
 from .. import overlay, portions
-from ..block import Block, Event, mix
+from ..block import Block, mix
 from ..charts import Readout
 from ..clip import Playback
 from ..kind import Context, Solver, Start
@@ -132,7 +134,14 @@ class PlayingSolver(Solver):
             pose = travel.carry(body, block.pose, back).plus(offset)
         else:
             fade = np.clip(fade, 0.0, 1.0)
-        top = replace(block, pose=travel.carry(body, pose, block.travel))
+        touches = [
+            clip.touches.resample(clip.times, shares * clip.duration).faded(weight)
+            for clip, weight in zip(self._clips, weights[0].T, strict=True)
+            if clip.touches
+        ] + [block.touches] * (settings.blend is Blend.ADDITIVE)
+        top = replace(
+            block, pose=travel.carry(body, pose, block.travel), touches=Touches.sum(touches)
+        )
         if body.legs and settings.blend is Blend.OVERRIDE:
             feet = self._feet(weights[self._lag_of[body.hips]], shares).carried(block.travel)
             top = replace(top, feet=replace(feet, contact=feet.contact * is_down))

@@ -10,7 +10,8 @@ from ...motion.arrays import Floats, lerp, smoothstep
 from ...motion.face.face import BLOCK_SIZE, Acting, Face, Slider, Sliders
 from ...motion.face.parts import REGIONS, FaceRegion
 from ...motion.face.roles import Motion
-from ..block import Block, Event
+from ...motion.signal import Event
+from ..block import Block
 from ..kind import Context, Need, Settings, Solver, Tier
 from ..response import Response
 from ..schema import Unit, setting

@@ -12,7 +12,8 @@ from ...motion.face.face import BLOCK_SIZE, Recording, added
 from ...motion.face.parts import FaceRegion
 from ...motion.face.roles import Viseme
 from ...motion.face.speech import COLUMNS, MOST_SOUNDS, Sound, Speech
-from ..block import Block, Event
+from ...motion.signal import Event
+from ..block import Block
 from ..kind import Context, Need, Settings, Solver, Tier
 from ..schema import Refers, Unit, setting
 

@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import LissomError
 from ...motion import filters
 from ...motion.arrays import Floats, lerp, resample
-from ..block import Event
+from ...motion.signal import Event
 from .settings import AIR_TIMES, Arc, JumpSettings
 
 _LEVEL = 0.2  # leg lengths: a smaller rise or drop than this does not change a set air time

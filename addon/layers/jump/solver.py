@@ -12,8 +12,9 @@ from ...motion import contacts, footing, mass, matrices, posing
 from ...motion.arrays import Floats, smoothstep
 from ...motion.gait.key_poses import KeyPose
 from ...motion.pose import Pose
+from ...motion.signal import Event
 from ...work import Work
-from ..block import Block, Event
+from ..block import Block
 from ..kind import Context, Solver, Start
 from .flights import Flight, Launcher
 from .settings import JumpSettings

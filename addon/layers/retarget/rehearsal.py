@@ -36,6 +36,10 @@ class Rehearsal:
             return matching.like(self._puppet.performer, body)
         return Alignment.of(body, reference.of(body))
 
+    @property
+    def performer(self) -> Alignment:
+        return self._puppet.performer
+
     @cached_property
     def bare_toes(self) -> set[Slot]:
         """Those that the source lacks."""
@@ -65,6 +69,7 @@ class Rehearsal:
         puppet = self._source.puppet(
             Reading(self._rate, self._settings.basis, self.is_twin, self._settings.level)
         )
+        puppet = puppet.traveling(self._settings.travel_scale)
         return puppet.mirrored() if self._settings.mirror else puppet
 
     def _adjusted(self, pose: Pose, offsets: list[Offset]) -> Pose:

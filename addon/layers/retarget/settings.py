@@ -66,6 +66,12 @@ class Choices(Settings):
         " derive a smooth path for the root bone under the hips",
         label="Root Motion",
     )
+    travel_scale: float = setting(
+        1.0,
+        "Go this many times as far as suits the character's legs, with longer or shorter steps",
+        limits=(0.05, 20),
+        slider=(0.5, 2),
+    )
     smoothing: float = setting(
         travel.SMOOTHING,
         "Smooth the path under the hips over this time",

@@ -11,8 +11,9 @@ from ...errors import LissomError, listed
 from ...motion import matrices
 from ...motion.arrays import Floats
 from ...motion.gait.space import PlanSpace
+from ...motion.signal import Event
 from ...work import Work
-from ..block import Block, Event
+from ..block import Block
 from ..kind import Context, Lead, Solver, Start
 from ..schema import Refers, references
 from ..travel import keyed_route, moves
@@ -125,6 +126,7 @@ class StatesSolver(Solver):
         time = following if time > following - 1e-9 else time
         moments = np.array([max(time - _INSTANT, 0.5 * (previous + time)), time])
         first = known[row - 1 : row + 1].at(moments)
+        run.visit.source.leave(moments[0])
         shown = run.visit.step(Block.join([rest[: row - 1], first]))[:-2]
         state = self.flow.states[firing.way.to]
         lead = self._lead(state, run.lead)

@@ -12,6 +12,7 @@ from ...motion.blending import plane
 from ...motion.blending.handover import Handover
 from ...motion.body import Body
 from ...motion.clip import Clip
+from ...motion.signal import Event
 from ...work import finish
 from .. import overlay
 from ..block import Block, Stepping, mix
@@ -20,6 +21,7 @@ from .flow import Ending
 from .settings import Plays, State
 
 _PHASES = np.arange(120) / 120
+_LINGERING = 1e-4  # seconds that a clip which is no cycle keeps its last pose, before it repeats
 
 
 class Source(ABC):
@@ -27,6 +29,9 @@ class Source(ABC):
 
     @abstractmethod
     def step(self, block: Block) -> Block: ...
+
+    def leave(self, time: float) -> None:  # noqa: B027
+        """A transition starts at this time."""
 
     def root_motion(self, start: float, end: float) -> Floats | None:
         """From one time to another, as the character sees it at the first."""
@@ -108,6 +113,7 @@ class _ClipSource(Source):
         self._offset = self._in_step(left) if left and self._loops and body.legs else 0.0
         # The velocity on entering is taken from just before, where a clip would still be at rest.
         self._entered -= float(np.ptp(first.times))
+        self._until, self._last_lap = self._entered - 1e-9, np.inf
         if self._speed:
             start = self._entered - self._offset / self._speed
             self.ending = Ending(start, clip.duration / self._speed, self._loops)
@@ -120,7 +126,28 @@ class _ClipSource(Source):
             block = block.moved(body, path @ matrices.inverse(block.travel))
         top, shares = overlay.replaced(body, block, clip, at), overlay.shares(body, clip)
         block = mix(body, block, top, np.tile(shares, (len(block), 1)))
-        return replace(block, stepping=Stepping.none(len(block)))
+        return replace(block, stepping=Stepping.none(len(block))).firing(
+            self._fired(block.times[-1])
+        )
+
+    def leave(self, time: float) -> None:
+        """A clip that is no cycle would jump back to its start in the middle of the blend."""
+        laps = self._moments(np.array([time]))[0]
+        self._last_lap = np.inf if laps is None else float(laps[0])
+
+    def _fired(self, until: float) -> list[Event]:
+        """The clip's own triggers, since the last block."""
+        (since, self._until), clip = (self._until, until), self._clip
+        if not (clip.events and self.ending):
+            return []
+        start, lap = self.ending.start, self.ending.length
+        laps = range(int((since - start) // lap), int((until - start) // lap) + 1)
+        events = (
+            replace(event, time=start + number * lap + event.time / self._speed)
+            for number in (laps if self._loops else [0])
+            for event in clip.events
+        )
+        return [event for event in events if since < event.time <= until]
 
     def root_motion(self, start: float, end: float) -> Floats:
         laps, at = self._moments(np.array([start, end]))
@@ -129,7 +156,10 @@ class _ClipSource(Source):
 
     def _moments(self, times: Floats) -> tuple[Floats | None, Floats]:
         at = self._offset + (times - self._entered) * self._speed
-        return self._clip.looped(at) if self._loops else (None, at)
+        if not self._loops or self._clip.is_cycle:
+            return self._clip.looped(at) if self._loops else (None, at)
+        laps = np.clip(self._clip.looped(at - _LINGERING * self._speed)[0], 0, self._last_lap)
+        return laps, at - laps * self._clip.duration
 
     def _in_step(self, left: Block) -> float:
         """The moment of the cycle at which its feet are most as they were left."""

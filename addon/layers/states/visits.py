@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion import footing, matrices
-from ...motion.arrays import Floats, smoothstep
+from ...motion.arrays import Floats, flatten, smoothstep
 from ...motion.body import Body
 from ...motion.feet import Feet
 from ...motion.inertia import Inertia, keep_hinges
 from ...motion.pose import Pose
 from ...motion.skeleton import NONE
+from ...motion.touch.touches import Touches
 from ..blend_space.settings import Footing
 from ..block import Block, mix
 from ..kind import Lead
@@ -69,7 +70,16 @@ class Visit:
             anchor = before._anchor if before else None
             return (below if anchor is None else anchor @ below) if self._is_carried else anchor
         place = before._own.travel[-1]
-        return place if self._is_carried else place @ matrices.inverse(below)
+        if self._is_carried:
+            return place
+        anchor = place @ matrices.inverse(below)
+        if self.way.style is Style.INERTIA and np.array_equal(before._own.times, first.times):
+            # It stands where it glides to a stop, or the blend would overshoot and pull it back.
+            ways = (before._own.travel, anchor @ first.travel)
+            old, new = (np.diff(matrices.origin(way), axis=0)[0] for way in ways)
+            glide = flatten(old - new, self._body.up) / np.ptp(first.times) * self.way.seconds / 3
+            anchor[:3, 3] += glide
+        return anchor
 
     def _led(self, block: Block) -> Block:
         if self._anchor is None:
@@ -123,6 +133,7 @@ class Visit:
             pose=pose,
             feet=replace(feet, ball=goals.position, rotation=goals.rotation),
             stepping=left.stepping.blend(own.stepping, share),
+            touches=Touches.sum([left.touches.faded(1.0 - share), own.touches.faded(share)]),
             travel=own.travel if body.root == NONE else body.root_motion(pose),
         )
 

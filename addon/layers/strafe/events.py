@@ -4,7 +4,7 @@ import math
 
 from ...motion.blending import plane
 from ...motion.blending.course import Course
-from ..block import Event
+from ...motion.signal import Event
 
 STARTS = ("start_forward", "start_right", "start_backward", "start_left")
 STOP = "stop"

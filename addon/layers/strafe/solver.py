@@ -10,8 +10,9 @@ from ...errors import LissomError
 from ...motion.blending.course import Course
 from ...motion.blending.walker import Walker
 from ...motion.gait.space import PlanSpace
+from ...motion.signal import Event
 from ...work import Work
-from ..block import Block, Event
+from ..block import Block
 from ..charts import Readout
 from ..kind import Context, Solver, Start
 from ..stepping import Walked

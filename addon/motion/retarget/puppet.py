@@ -42,6 +42,15 @@ class Puppet:
     treadmill: Floats  # the velocity of the ground under a clip that stays in place
     is_mirrored: bool = False
 
+    def traveling(self, scale: float) -> "Puppet":
+        if scale == 1.0:
+            return self
+        level, path = np.array([scale, scale, 1.0]), self.travel.copy()
+        path[:, :3, 3] *= level
+        return replace(
+            self, pelvis=self.pelvis * level, travel=path, treadmill=self.treadmill * scale
+        )
+
     def mirrored(self) -> "Puppet":
         flip = np.append(_MIRROR, 1.0)
         return replace(

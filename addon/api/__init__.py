@@ -1,0 +1,1 @@
+"""The public Python functions. Each raises `LissomError`, with one sentence, for unusable input."""

@@ -1,0 +1,86 @@
+"""Two characters: their contacts, and their transitions."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from bpy.types import Object
+
+from ..blender import contacts, live, pairs, touching
+from ..errors import LissomError, listed
+from ..layers.contacts.contact import Contact
+from ..layers.contacts.sizes import Trial
+from ..motion.touch.spots import Spot
+from ..motion.touch.touches import Other
+from ..work import Work, finish
+from .guards import ready, settings_of, usable
+
+T = TypeVar("T")
+
+
+def add_contact(
+    character: Object,
+    layer: Any,
+    effector: str,
+    first: int,
+    last: int,
+    *,
+    on: str = "PARTNER",
+    part: str = "CHEST",
+) -> Any:
+    """Record a contact for a Contacts layer to hold, and return it.
+
+    `effector` and `part` are such as `"LEFT_HAND"`, or else the names of bones.
+    """
+    ready(character)
+    settings_of(character, layer, "contacts")
+    if on not in Other.__members__:
+        raise LissomError(f"A contact cannot be on {on!r}; use {listed(Other.__members__)}.")
+    (own, bone), (other, other_bone) = _spot(effector), _spot(part)
+    contact = Contact(own, bone, Other[on], other, other_bone, int(first), int(last))
+    return _done(character, touching.add(character, layer, contact))
+
+
+def detect_contacts(character: Object, layer: Any) -> list[Any]:
+    """Find and record the contacts of a Contacts layer, and return the new ones."""
+    ready(character)
+    settings_of(character, layer, "contacts")
+    return _done(character, touching.detect(character, layer))
+
+
+def record_contacts(character: Object, layer: Any) -> None:
+    """Record each of the active action's contacts again, as the characters are now."""
+    ready(character)
+    settings_of(character, layer, "contacts")
+    _done(character, touching.record(character, layer, contacts.stored(character)))
+
+
+def try_sizes(character: Object, layer: Any) -> list[Trial]:
+    """Solve a Contacts layer for other heights and builds, and return the worst error of each."""
+    ready(character)
+    settings_of(character, layer, "contacts")
+    return _done(character, touching.try_sizes(character, layer))
+
+
+def retarget_pair(
+    characters: Sequence[Object], sources: Sequence[Object], *, fps: float = 0.0
+) -> list[str]:
+    """Play two armatures' motion on two characters, with its contacts, and return any warnings.
+
+    `fps` is that of the sources, if it is not the scene's.
+    """
+    if len(characters) != 2 or len(sources) != 2:
+        raise LissomError("Give two characters, and two sources.")
+    for character in characters:
+        usable(character)
+    return _done(characters[0], pairs.retarget(characters, sources, fps))
+
+
+def _spot(name: str) -> tuple[Spot, str]:
+    return (Spot[name], "") if name in Spot.__members__ else (Spot.BONE, name)
+
+
+def _done(character: Object, work: Work[T]) -> T:
+    with live.quietly(character):
+        result = finish(work)
+    live.mark_all_suspect()
+    return result

@@ -1,0 +1,131 @@
+"""Two mannequins face to face, keyed from stances."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Action, Scene
+
+from ...motion import ik, matrices, posing, rotations
+from ...motion.arrays import Floats, cross, flatten, lerp, smoothstep, unit
+from ...motion.body import Body, Limb
+from ...motion.gait import starting
+from ...motion.gait.shapes import Arm, Foot, Shape, Turn
+from ...motion.markup import Role, Side
+from ...motion.pose import Pose
+from ..characters import Character
+from ..sampling import describe
+from . import mannequin, stage
+from .anatomy import Vector
+
+FPS = 30
+_APART = 0.7  # meters
+_ACROSS = np.diag([-1.0, -1.0, 1.0, 1.0])  # from either one's space to the other's
+_ACROSS[1, 3] = -_APART
+
+
+class Grasp(NamedTuple):
+    """Of a right hand, on the other's rest pose. A left hand takes its mirror image."""
+
+    bone: str
+    wrist: Vector
+    fingers: Vector
+    palm: Vector
+
+
+HEAD = Grasp("head", (0.115, -0.085, 1.63), (-0.15, 0.8, 0.55), (-1, 0, 0))
+SHOULDER = Grasp("chest", (0.15, -0.1, 1.5), (0, 1, 0.4), (0, 0, -1))
+CHEST = Grasp("chest", (0.09, -0.15, 1.29), (-0.2, 0.25, 1), (0, 1, 0))
+WAIST = Grasp("hips", (0.185, -0.09, 1.05), (-0.1, 1, -0.3), (-1, 0, 0))
+
+_GUARD = Shape(
+    (Foot(0.06, width=1.7), Foot(-0.24, width=1.7)),
+    (Arm(8, 95, 10, 15), Arm(4, 105, 10, 20)),
+    (0, -0.03, -0.06),
+    Turn(6),
+    Turn(10),
+    Turn(4),
+    fist=0.25,
+)
+
+
+@dataclass(frozen=True)
+class Stance:
+    shape: Shape = _GUARD
+    left: Grasp | None = None
+    right: Grasp | None = None
+
+    def but(self, **changes: Any) -> "Stance":
+        return replace(self, shape=replace(self.shape, **changes))
+
+
+Keys = Mapping[float, Stance]  # by seconds
+
+
+def pair(scene: Scene) -> tuple[Character, Character]:
+    """The first is selected."""
+    partner, obj = mannequin.add(scene, "Partner"), mannequin.add(scene)
+    partner.location, partner.rotation_euler = (0, -_APART, 0), (0, 0, np.pi)
+    partner.children[0].data.materials[0] = mannequin.material("Partner", (0.3, 0.45, 0.62, 1))
+    stage.dress(scene, obj)
+    stage.aim(scene.camera, (-3.4, -1.3, 1.4), (0, -0.5 * _APART, 0.95), lens=36)
+    return obj, partner
+
+
+def key(obj: Character, name: str, own: Keys, other: Keys) -> Action:
+    """From frame 1. The partner's keys tell where the hands find it."""
+    body = Body(describe.skeleton_of(obj), obj.lissom.markup.read())
+    times = np.arange(round(max(own) * FPS) + 1) / FPS
+    pose, theirs = _trunk(body, own, times), _trunk(body, other, times)
+    for arm in (limb for limb in body.limbs if limb.role is Role.ARM):
+        _grasp(body, pose, arm, own, times, theirs)
+    action = mannequin.key_poses(obj, name, 1.0 + np.arange(len(times)), pose)
+    action.use_fake_user = True
+    return action
+
+
+def _shares(keys: Keys, times: Floats) -> Floats:
+    """Keys by samples."""
+    at = list(keys)
+    reached = [smoothstep(times, start, end) for start, end in zip(at, at[1:], strict=False)]
+    return -np.diff([np.ones(len(times)), *reached, np.zeros(len(times))], axis=0)
+
+
+def _trunk(body: Body, keys: Keys, times: Floats) -> Pose:
+    shares = _shares(keys, times)
+
+    def blended(part: str) -> list[Any]:
+        values = [getattr(stance.shape, part) for stance in keys.values()]
+        return np.tensordot(shares, values, (0, 0)).tolist()
+
+    parts = map(blended, ("feet", "arms", "shift", "hips", "chest", "head", "fist"))
+    return starting.fitted(body, [Shape(*values) for values in zip(*parts, strict=True)])
+
+
+def _grasp(body: Body, pose: Pose, arm: Limb, keys: Keys, times: Floats, theirs: Pose) -> None:
+    skeleton, is_right = body.skeleton, arm.side is Side.RIGHT
+    mirror, free = np.array([1.0 if is_right else -1.0, 1, 1]), skeleton.matrices(pose, [arm.tip])
+    wrist, turn, total = matrices.origin(free[:, 0]), matrices.rotation_of(free[:, 0]), 0 * times
+    at_rest = _hand_axes(np.array([-1.0, 0, 0]) * mirror, -body.up)
+    for stance, share in zip(keys.values(), _shares(keys, times), strict=True):
+        goal = free[:, 0]
+        if grasp := stance.right if is_right else stance.left:
+            joint = skeleton.index[grasp.bone]
+            place, fingers, palm = np.array(grasp[1:]) * mirror
+            goal = skeleton.rest_matrices[arm.tip].copy()
+            goal[:3, :3], goal[:3, 3] = _hand_axes(fingers, palm) @ at_rest.T @ goal[:3, :3], place
+            inward = matrices.inverse(skeleton.rest_matrices[joint])
+            goal = _ACROSS @ skeleton.matrices(theirs, [joint])[:, 0] @ inward @ goal
+        total = total + share
+        part = share / np.maximum(total, 1e-9)
+        wrist = lerp(wrist, matrices.origin(goal), part[:, None])
+        turn = rotations.slerp(turn, matrices.rotation_of(goal), part)
+    ik.reach(skeleton, pose, [arm], wrist[:, None], np.tile(-body.up, (len(times), 1, 1)), 0.02)
+    posing.orient(skeleton, pose, arm.tip, turn)
+
+
+def _hand_axes(fingers: Floats, palm: Floats) -> Floats:
+    fingers = unit(fingers)
+    palm = unit(flatten(palm, fingers))
+    return np.column_stack([fingers, palm, cross(fingers, palm)])

@@ -1,0 +1,112 @@
+"""Measures an effector against what it touches, and finds its goal from such a record."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import matrices, rotations
+from ..arrays import TINY, Floats, cross, dot, length, unit
+from .actor import Actor, Member, Volumes
+from .touches import APART, CLEARANCE, GAP, OFFSET, TURN, WAY, WIDTH, Axis, Grip
+
+_THINNEST = 0.002  # leg lengths from a capsule's axis, however deep the recorded hand was in it
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """As they stand now. All is in the world."""
+
+    actor: Actor
+    effector: int
+    other: Actor | Floats  # a body, or the matrices of a prop
+    touched: int
+    facing: Floats  # the actor's right, forward and up
+
+    def record(self) -> Floats:
+        own, other, size = self._own, self.other, self._size
+        found, middle = np.zeros((len(size), WIDTH)), own.volumes.middles[:, 0]
+        back = rotations.inverse(self._turn)
+        axes = rotations.to_matrix(rotations.multiply(back, own.turns))
+        found[:, TURN] = np.hstack([axes[..., 0], axes[..., 1]])
+        apart = (own.origins - self._origin) / size[:, None]
+        found[:, APART] = rotations.rotate(rotations.inverse(self.facing), apart)
+        if not isinstance(other, Actor):
+            found[:, OFFSET] = matrices.apply_to_points(matrices.inverse(other), middle)
+            return found
+        touched = other.part(self.touched).volumes
+        found[:, OFFSET] = rotations.rotate(back, apart)
+        found[:, WAY] = rotations.rotate(back, unit(middle - touched.middles[:, 0]))
+        for column, volumes in ((GAP, touched), (CLEARANCE, other.trunk)):
+            gaps = volumes.gaps(middle) - own.volumes.radii
+            found[:, column] = (gaps / size[:, None]).min(axis=1, initial=1e3)
+        return found
+
+    def error(self, grip: Grip, record: Floats) -> Floats:
+        """The way from the effector to its goal."""
+        own, other, size = self._own, self.other, self._size[:, None]
+        middle = own.volumes.middles[:, 0]
+        if not isinstance(other, Actor):
+            return matrices.apply_to_points(other, record[:, OFFSET]) - middle
+        if grip.axis is not Axis.ALL:
+            apart = rotations.rotate(self.facing, record[:, APART])
+        elif grip.surface:
+            return self._on_surface(other, record, 1.0 - grip.closing) - middle
+        else:
+            apart = rotations.rotate(self._turn, record[:, OFFSET])
+        return self._origin + apart * size - own.origins
+
+    def twist(self, record: Floats) -> Floats:
+        """The rotation vector from the effector's orientation to its goal."""
+        x = unit(record[:, TURN][:, :3])
+        z = unit(cross(x, record[:, TURN][:, 3:]))
+        wanted = rotations.from_matrix(np.stack([x, cross(z, x), z], axis=-1))
+        wanted = rotations.multiply(self._turn, wanted)
+        return rotations.to_vector(rotations.multiply(wanted, rotations.inverse(self._own.turns)))
+
+    def _on_surface(self, other: Actor, record: Floats, openness: float) -> Floats:
+        touched, size, own = other.part(self.touched).volumes, self._size, self._own.volumes.radii
+        gap = record[:, GAP] * size * openness
+        radius = np.maximum(touched.radii[:, 0] + own[:, 0] + gap, _THINNEST * size)
+        goal = _exit(touched, rotations.rotate(self._turn, unit(record[:, WAY])), radius)
+        # A heavier body must not swallow a hand that lay beside it.
+        allowed = other.trunk.radii + own + np.minimum(record[:, CLEARANCE] * size, 0.0)[:, None]
+        for _ in range(3):
+            away = other.trunk.away(goal)
+            depths = np.maximum(allowed - length(away), 0.0)
+            if depths.max(initial=0.0) < 1e-9 * size.max():
+                break
+            shares = depths / np.maximum(depths.sum(axis=1, keepdims=True), TINY)
+            goal = goal + (unit(away) * (depths * shares)[..., None]).sum(axis=1)
+        return goal
+
+    @property
+    def _own(self) -> Member:
+        return self.actor.part(self.effector)
+
+    @cached_property
+    def _size(self) -> Floats:
+        other = self.other if isinstance(self.other, Actor) else self.actor
+        return np.maximum(0.5 * (self.actor.size + other.size), TINY)
+
+    @property
+    def _origin(self) -> Floats:
+        other = self.other
+        return other.part(self.touched).origins if isinstance(other, Actor) else other[:, :3, 3]
+
+    @cached_property
+    def _turn(self) -> Floats:
+        other = self.other
+        is_body = isinstance(other, Actor)
+        return other.part(self.touched).turns if is_body else matrices.rotation_of(other)
+
+
+def _exit(capsule: Volumes, way: Floats, radius: Floats) -> Floats:
+    """Where a ray from its middle leaves a capsule of that radius."""
+    middle, half = capsule.middles[:, 0], 0.5 * (capsule.ends - capsule.starts)[:, 0]
+    along, sine = np.abs(dot(way, half)), length(cross(way, unit(half)))
+    aside = length(half) * sine
+    through_side = radius / np.maximum(sine, TINY)
+    through_cap = along + np.sqrt(np.maximum(radius**2 - aside**2, 0.0))
+    is_side = through_side * along < dot(half, half)
+    return middle + way * np.where(is_side, through_side, through_cap)[:, None]
