@@ -8,6 +8,7 @@ import bpy
 import faces
 import landing
 import locomotion
+import pairs
 import play
 import retarget
 import retarget_quality
@@ -24,6 +25,7 @@ SUITES = {
     "faces": faces,
     "retarget": retarget,
     "play": play,
+    "pairs": pairs,
     "batches": batches,
     "retarget_quality": retarget_quality,
 }

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ..addon.api.setup import add_demo_character
-from ..addon.blender import bake, characters, markup, removal, stack, versions
+from ..addon.blender import bake, characters, markup, removal, stack
 from ..addon.blender.characters import Character
 from ..addon.blender.files import opening
 from ..addon.blender.properties.markup import CHAIN_BONES
@@ -104,19 +104,9 @@ class LISSOM_OT_choose_action(ArmatureOperator):
     action: StringProperty(name="Action", description="Play this action", search=_search_actions)
 
     def run(self, context: Context, obj: Character) -> None:
-        action, previous = bpy.data.actions.get(self.action), characters.active_action(obj)
-        if action is None:
+        if (action := bpy.data.actions.get(self.action)) is None:
             raise LissomError(f"There is no action '{self.action}'.")
-        if obj.animation_data and obj.animation_data.use_tweak_mode:
-            raise LissomError("Leave the NLA's Tweak Mode first.")
-        if characters.is_character(obj) and bake.shows_bake(obj):
-            bake.return_to_source(obj)
-        if characters.is_character(obj) and characters.is_baked(action):
-            bake.play(obj, action)
-        else:
-            versions.assign(obj, action)
-        if previous and not previous.users:
-            previous.use_fake_user = True  # or saving would drop it
+        bake.choose(obj, action)
 
 
 class LISSOM_OT_remove_all(CharacterOperator):

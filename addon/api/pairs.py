@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
-from ..blender import contacts, live, pairs, touching
+from ..blender import contacts, generating, live, pairs, touching
 from ..errors import LissomError, listed
 from ..layers.contacts.contact import Contact
 from ..layers.contacts.sizes import Trial
@@ -73,6 +73,38 @@ def retarget_pair(
     for character in characters:
         usable(character)
     return _done(characters[0], pairs.retarget(characters, sources, fps))
+
+
+def generate_transitions(character: Object, layer: Any, *, reset: bool = False) -> list[str]:
+    """Generate and grade each recipe of a Generated Transitions layer, and return any warnings.
+
+    Masks and curves that were edited are kept, unless `reset`.
+    """
+    ready(character)
+    names = settings_of(character, layer, "transitions").recipes.keys()
+    return _done(character, generating.generate(layer, set(names), reset=reset))
+
+
+def generate_table(character: Object, layer: Any) -> list[str]:
+    """Generate and grade the transitions of the layer's table, and return any warnings."""
+    ready(character)
+    settings_of(character, layer, "transitions")
+    return _done(character, generating.generate_table(layer))
+
+
+def bake_transition(character: Object, layer: Any, name: str) -> list[Action]:
+    """Write a recipe as an action to clean up, and return it and any partner's."""
+    ready(character)
+    if name not in settings_of(character, layer, "transitions").recipes:
+        raise LissomError(f"'{layer.name}' has no transition {name!r}.")
+    return _done(character, generating.bake(layer, name))
+
+
+def add_transition_states(character: Object, layer: Any) -> None:
+    """Add a States layer that plays the layer's transitions, on the character and its partner."""
+    ready(character)
+    settings_of(character, layer, "transitions")
+    generating.add_states(layer)
 
 
 def _spot(name: str) -> tuple[Spot, str]:

@@ -104,6 +104,20 @@ def play(obj: Character, baked: Any) -> None:
     clips.play(obj, baked)
 
 
+def choose(obj: Character, action: Any) -> None:
+    """Make it the active action, whether or not it or the present one is a bake."""
+    require_assignable(obj)
+    previous = characters.active_action(obj)
+    if characters.is_character(obj) and shows_bake(obj):
+        return_to_source(obj)
+    if characters.is_character(obj) and characters.is_baked(action):
+        play(obj, action)
+    else:
+        versions.assign(obj, action)
+    if previous and not previous.users:
+        previous.use_fake_user = True  # or saving would drop it
+
+
 def return_to_source(obj: Character) -> None:
     """Undo `play`, but keep the baked action in the file."""
     require_assignable(obj)

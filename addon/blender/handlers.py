@@ -16,6 +16,7 @@ from . import (
     markers,
     pose_editing,
     preview,
+    recipes,
     spotter,
     versions,
 )
@@ -110,7 +111,11 @@ def _redraw() -> None:
 def _on_edit(owner: Any) -> None:
     if live.is_busy():
         return
-    for obj in [owner] if isinstance(owner, Object) else characters.among(bpy.data.objects):
+    with live.paused():
+        partners = recipes.follow_selection(owner) if isinstance(owner, Object) else []
+    for obj in (
+        [owner, *partners] if isinstance(owner, Object) else characters.among(bpy.data.objects)
+    ):
         live.mark_edited(obj)  # any character may play an action, in a layer
     _wake()
     if not bpy.app.background and not bpy.app.timers.is_registered(_at_once):

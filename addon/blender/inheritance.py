@@ -7,6 +7,7 @@ from typing import Any
 from ..layers.layer import Layer
 from ..layers.schema import Refers
 from ..layers.sets import AnimationSet, Repertory
+from ..layers.transitions import supply
 from . import characters
 from .characters import Character
 from .properties import transfer
@@ -22,7 +23,7 @@ def lenders(obj: Character) -> set[Any]:
 
 def cast(obj: Character, layers: Sequence[Layer]) -> list[Layer]:
     """With the clips that they name by role filled in."""
-    clips = repertory(obj).clips
+    clips = {**supply.roles(layers), **repertory(obj).clips}
     return [replace(one, settings=one.settings.cast(clips)) if clips else one for one in layers]
 
 

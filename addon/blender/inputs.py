@@ -18,6 +18,7 @@ from ..layers.kind import ACTIVE_ACTION, PLAY_WORLD, Context, Need
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
 from ..layers.sets import Repertory
+from ..layers.transitions import supply
 from ..motion import clip as clips
 from ..motion import matrices, rotations, travel
 from ..motion.anatomy import anatomical
@@ -253,6 +254,7 @@ def clip_names(layers: Sequence[Layer], repertory: Repertory) -> list[str]:
     roles = [role for layer in layers for role in layer.settings.key_poses()]
     names = [name for layer in layers for name in layer.settings.actions()]
     names += [repertory.actions[role] for role in roles if role in repertory.actions]
+    names += [name for recipe in supply.wanted(layers).values() for name in recipe.sources]
     return list(dict.fromkeys(names))
 
 

@@ -64,7 +64,7 @@ def retarget(cast: Sequence[Character], sources: Sequence[Any], rate: float) -> 
             for own in contacts.read(source)
             if own.on is not Other.PROP
         ]
-        proposed = given or [own for own in seen.proposed() if own.on is Other.PARTNER]
+        proposed = given or [own for own in seen.proposed(generous=True) if own.on is Other.PARTNER]
         found.append([seen.recorded(own) for own in proposed])
         yield 0.9
     for number, obj in enumerate(cast):

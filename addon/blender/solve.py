@@ -14,6 +14,7 @@ from ..layers.kind import Context, Lead, Need
 from ..layers.layer import Layer
 from ..layers.retarget import borrowing
 from ..layers.stack import Memo, Stack, Stage, audible
+from ..layers.transitions import Transitions, supply
 from ..motion import matrices
 from ..motion.arrays import Floats, length
 from ..motion.gait.wheel import Wheel
@@ -28,6 +29,7 @@ from . import (
     inheritance,
     markup,
     own_keys,
+    recipes,
     signals,
     triggers,
     versions,
@@ -41,6 +43,7 @@ from .inputs import Input, Inputs, clip_names
 from .partners import Partners
 from .performers import Performers
 from .properties import transfer
+from .properties.reading import LayerReader
 from .sampling import sampler
 
 _ONLY_ACTIVE = "The partner moves with the active action only; bake the pair on this one first."
@@ -128,7 +131,7 @@ class Solver:
     def __init__(self) -> None:
         self.inputs, self._performers = Inputs(), Performers(Solver)
         self._partners, self._physiques = Partners(Solver), Physiques()
-        self._memo, self._memo_key = Memo(), None
+        self._layers, self._memo, self._memo_key = LayerReader(), Memo(), None
         self._last: tuple[Block, Input, Change] | None = None
         self._with_face: tuple[Block, Change] | None = None
 
@@ -140,7 +143,7 @@ class Solver:
         if look or not self.inputs.has_looked:
             tidy(obj)
             self.inputs.look(obj)
-            for cache in (self._performers, self._partners, self._physiques):
+            for cache in (self._performers, self._partners, self._physiques, self._layers):
                 cache.suspect()
         sampling = self.inputs.main(
             obj,
@@ -156,9 +159,8 @@ class Solver:
         stored = obj.lissom
         if unknown := [layer.name for layer in stored.layers if not layer.kind]:
             raise LissomError(f"The layer '{unknown[0]}' needs a newer Lissom; update the add-on.")
-        layers = (
-            [layer.read() for layer in stored.layers] if request.layers is None else request.layers
-        )
+        layers = request.layers
+        layers = [*map(self._layers.read, stored.layers)] if layers is None else layers
         if any(Need.CAPSULES in layer.settings.needs() for layer in layers) and not stored.capsules:
             capsules.fit(obj)
         layers = inheritance.cast(obj, layers)
@@ -242,7 +244,11 @@ class Solver:
             except LissomError as error:
                 clips[casting.title] = str(error)
             yield 1.0
-        return replace(context, clips=clips)
+        context = replace(context, clips=clips)
+        for title, recipe in supply.wanted(layers).items():
+            clips[title] = supply.clip_of(recipe, context)
+            yield 1.0
+        return context
 
     def conclude(self, problem: Problem, block: Block) -> Solution:
         given = problem.input
@@ -313,6 +319,8 @@ def tidy(obj: Character) -> None:
     for layer in obj.lissom.layers:
         if layer.kind:
             transfer.remember_names(layer.settings)
+        if layer.kind == Transitions.kind:
+            recipes.mark_stale(obj, layer)
     transfer.remember_names(obj.lissom.poses)
     transfer.remember_names(obj.lissom.export)
     transfer.remember_names(obj.lissom.play)

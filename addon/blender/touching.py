@@ -50,8 +50,9 @@ class Rehearsal:
         kept = (self.frames >= first - margin) & (self.frames <= last + margin)
         return contact.recorded(int(self.frames[kept][0]), found.record()[kept])
 
-    def proposed(self) -> list[Contact]:
-        found = finding.propose(self.frames / self.fps, self.holds[0], self.partner, self.bounds)
+    def proposed(self, *, generous: bool = False) -> list[Contact]:
+        times, own = self.frames / self.fps, self.holds[0]
+        found = finding.propose(times, own, self.partner, self.bounds, generous=generous)
         return [
             Contact.of(grip, first=int(self.frames[first]), last=int(self.frames[last]))
             for grip, first, last in found

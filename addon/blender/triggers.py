@@ -53,9 +53,14 @@ def add(obj: Character, name: str, frame: float, strength: float = 1.0) -> Any:
     action = characters.active_action(obj)
     if action and not action.library:
         own_keys.claim(obj, action)
-    trigger = naming.append(_editable(obj))
-    trigger.event, trigger.frame, trigger.strength = name, frame, strength
+    trigger = append(_editable(obj), name, frame, strength)
     obj.lissom.triggers_index = len(stored(obj)) - 1
+    return trigger
+
+
+def append(collection: Any, name: str, frame: float, strength: float) -> Any:
+    trigger = naming.append(collection)
+    trigger.event, trigger.frame, trigger.strength = name, frame, strength
     return trigger
 
 

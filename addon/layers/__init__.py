@@ -22,6 +22,7 @@ from .spring_keys import SpringKeys
 from .states import States
 from .strafe import Strafe
 from .stride import Stride
+from .transitions import Transitions
 
 KINDS: dict[str, type[Settings]] = {
     kind.kind: kind
@@ -49,5 +50,6 @@ KINDS: dict[str, type[Settings]] = {
         Retarget,
         States,
         Contacts,
+        Transitions,
     )
 }

@@ -1,11 +1,10 @@
 """What a character hands to a game, and the rules that its clips must meet."""
 
-import re
 from dataclasses import dataclass
 from enum import Enum
 
-from ..errors import LissomError
 from ..motion.game_skeleton import Travel
+from . import templates
 from .schema import Refers, setting
 
 _FIELDS: tuple[str, ...] = ("{character}", "{clip}", "{action}")
@@ -79,10 +78,8 @@ class ExportPlan:
         return f".{(own if self.format is Format.AUTOMATIC else self.format).name.lower()}"
 
     def name_of(self, clip: ExportClip, character: str) -> str:
-        values = dict(zip(_FIELDS, (character, clip.name, clip.action or clip.name), strict=True))
-        if unknown := set(re.findall(r"\{[^{}]*\}", self.template)) - values.keys():
-            raise LissomError(f"The names use {min(unknown)}; they can use {', '.join(_FIELDS)}.")
-        return re.sub(r"\{[^{}]*\}", lambda field: values[field[0]], self.template) or clip.name
+        values = {"character": character, "clip": clip.name, "action": clip.action or clip.name}
+        return templates.filled(self.template, **values) or clip.name
 
 
 class Casing(Enum):

@@ -67,7 +67,16 @@ class Keying:
     repeats: bool
 
 
-def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keying: Keying) -> Clip:
+def analyze(
+    name: str,
+    body: Body,
+    frames: Floats,
+    fps: float,
+    pose: Pose,
+    keying: Keying,
+    *,
+    may_cycle: bool = True,
+) -> Clip:
     times = (frames - frames[0]) / fps
     path = travel.of_clip(body, times, pose)
     feet = contacts.find_feet(
@@ -75,7 +84,7 @@ def analyze(name: str, body: Body, frames: Floats, fps: float, pose: Pose, keyin
     )
     back = matrices.inverse(path)
     pose, feet = travel.carry(body, pose, back), feet.carried(back)
-    gap = travel.cycle_gap(body, frames, pose)
+    gap = travel.cycle_gap(body, frames, pose) if may_cycle else None
     carrier = Pose.from_matrices(path)
     if gap:
         previous = carrier.resample(times, times[-1:] - 1 / fps)

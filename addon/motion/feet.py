@@ -56,6 +56,11 @@ class Feet:
             slip=matrices.apply_to_vectors(motion[:, None], self.slip),
         )
 
+    def after(self, pose: Pose) -> Pose:
+        """The pose, with the goals as further joints, for them to blend alike."""
+        goals = self.ball, self.rotation, np.ones_like(self.ball)
+        return Pose(*(np.hstack(pair) for pair in zip(pose.channels, goals, strict=True)))
+
     def following(self, body: Body, before: Pose, after: Pose) -> "Feet":
         """With goals that move as the feet do between two poses, which a layer did on purpose."""
         tips = [leg.tip for leg in body.legs]

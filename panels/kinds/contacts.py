@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...addon.blender import contacts, live, stack, touching
+from ...addon.blender import characters, contacts, live, stack, touching
 from ...addon.blender.properties import transfer
 from ...addon.layers.contacts.solver import IN_REACH
 from .. import widgets
@@ -23,7 +23,7 @@ class LISSOM_UL_contacts(RowList):
         row.label(text=f"{item.first}-{item.last}")
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        own = contacts.stored(context.lissom_character)
+        own = contacts.stored(characters.armature_in(context))
         return [self.bitflag_filter_item * (item in own) for item in data.contacts], []
 
 
@@ -32,7 +32,6 @@ def draw(layout: UILayout, settings: Any) -> None:
     widgets.properties(layout, settings, "partner", "prop")
     layout.operator("lissom.detect_contacts", icon="VIEWZOOM")
     row, holder = layout.row(), contacts.holder(obj) or obj.lissom
-    row.context_pointer_set("lissom_character", obj)
     row.template_list(
         "LISSOM_UL_contacts", "", holder, "contacts", obj.lissom, "contacts_index", rows=3
     )

@@ -13,6 +13,8 @@ from lissom.addon.layers.blend_space.settings import Footing
 from lissom.addon.layers.states import States
 from lissom.addon.layers.states.settings import Plays, State, Style, Transition, When
 from lissom.addon.layers.strafe.settings import Stance
+from lissom.addon.layers.transitions import Transitions
+from lissom.addon.layers.transitions.settings import Idle, Recipe
 from lissom.addon.motion.blending import redirect
 from lissom.addon.motion.blending.redirect import Source, Wish
 from lissom.addon.motion.blending.trees import Diagonal
@@ -242,6 +244,15 @@ def retarget(obj):
     return layer
 
 
+def transitions(obj):
+    layer = lissom.add_layer(obj, "transitions")
+    base = twist(obj, {0: 0.0, 1.0: 0.9, 2.0: 0.3})
+    start, end = Idle(base.name, at_end=True), Idle()
+    transfer.write(layer.transitions, Transitions(recipes=(Recipe("Turn", base.name, start, end),)))
+    lissom.generate_transitions(obj, layer)
+    return layer
+
+
 def states(obj):
     """A Stride, cut into by a clip and by a pose, with a blend of each style."""
     if "Stride" not in obj.lissom.layers:
@@ -264,7 +275,7 @@ def states(obj):
 _FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
 _ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, retarget, *_FACE)
-_ALL += (states, contacts)
+_ALL += (states, contacts, transitions)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
 RATE_TOLERANCES = {"secondary": 1.29}

@@ -1,6 +1,17 @@
 """The sample character and its scenes, all built from code."""
 
-from . import contacts, face, flight, landing, locomotion, play, retarget, springs, strafe
+from . import (
+    contacts,
+    face,
+    flight,
+    landing,
+    locomotion,
+    play,
+    retarget,
+    springs,
+    strafe,
+    transitions,
+)
 
 # Each fills the current scene, which should be empty.
 SAMPLES = {
@@ -13,4 +24,5 @@ SAMPLES = {
     "retarget": retarget.build,
     "play": play.build,
     "contacts": contacts.build,
+    "transitions": transitions.build,
 }

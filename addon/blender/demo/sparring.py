@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from . import mannequin, stage
 from .anatomy import Vector
 
 FPS = 30
-_APART = 0.7  # meters
+_APART = 0.66  # meters
 _ACROSS = np.diag([-1.0, -1.0, 1.0, 1.0])  # from either one's space to the other's
 _ACROSS[1, 3] = -_APART
 
@@ -34,19 +35,19 @@ class Grasp(NamedTuple):
     palm: Vector
 
 
-HEAD = Grasp("head", (0.115, -0.085, 1.63), (-0.15, 0.8, 0.55), (-1, 0, 0))
-SHOULDER = Grasp("chest", (0.15, -0.1, 1.5), (0, 1, 0.4), (0, 0, -1))
+HEAD = Grasp("head", (0.108, -0.085, 1.63), (-0.08, 0.8, 0.55), (-1, 0, 0))
+SHOULDER = Grasp("chest", (0.15, -0.1, 1.52), (0, 1, 0.4), (0, 0, -1))
 CHEST = Grasp("chest", (0.09, -0.15, 1.29), (-0.2, 0.25, 1), (0, 1, 0))
-WAIST = Grasp("hips", (0.185, -0.09, 1.05), (-0.1, 1, -0.3), (-1, 0, 0))
+WAIST = Grasp("hips", (0.147, -0.13, 1.08), (0.3, 1, -0.2), (-1, 0, 0))
 
 _GUARD = Shape(
     (Foot(0.06, width=1.7), Foot(-0.24, width=1.7)),
-    (Arm(8, 95, 10, 15), Arm(4, 105, 10, 20)),
+    (Arm(-10, 135, 14, 18), Arm(-14, 140, 14, 22)),
     (0, -0.03, -0.06),
     Turn(6),
     Turn(10),
     Turn(4),
-    fist=0.25,
+    fist=0.1,
 )
 
 
@@ -87,8 +88,7 @@ def key(obj: Character, name: str, own: Keys, other: Keys) -> Action:
 
 def _shares(keys: Keys, times: Floats) -> Floats:
     """Keys by samples."""
-    at = list(keys)
-    reached = [smoothstep(times, start, end) for start, end in zip(at, at[1:], strict=False)]
+    reached = [smoothstep(times, start, end) for start, end in pairwise(keys)]
     return -np.diff([np.ones(len(times)), *reached, np.zeros(len(times))], axis=0)
 
 
@@ -105,14 +105,15 @@ def _trunk(body: Body, keys: Keys, times: Floats) -> Pose:
 
 def _grasp(body: Body, pose: Pose, arm: Limb, keys: Keys, times: Floats, theirs: Pose) -> None:
     skeleton, is_right = body.skeleton, arm.side is Side.RIGHT
-    mirror, free = np.array([1.0 if is_right else -1.0, 1, 1]), skeleton.matrices(pose, [arm.tip])
+    mirror: Floats = np.array([1.0 if is_right else -1.0, 1, 1])
+    free = skeleton.matrices(pose, [arm.tip])
     wrist, turn, total = matrices.origin(free[:, 0]), matrices.rotation_of(free[:, 0]), 0 * times
-    at_rest = _hand_axes(np.array([-1.0, 0, 0]) * mirror, -body.up)
+    at_rest = _hand_axes(body.right * mirror, -body.up)
     for stance, share in zip(keys.values(), _shares(keys, times), strict=True):
         goal = free[:, 0]
         if grasp := stance.right if is_right else stance.left:
             joint = skeleton.index[grasp.bone]
-            place, fingers, palm = np.array(grasp[1:]) * mirror
+            place, fingers, palm = (np.multiply(own, mirror) for own in grasp[1:])
             goal = skeleton.rest_matrices[arm.tip].copy()
             goal[:3, :3], goal[:3, 3] = _hand_axes(fingers, palm) @ at_rest.T @ goal[:3, :3], place
             inward = matrices.inverse(skeleton.rest_matrices[joint])

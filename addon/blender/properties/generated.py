@@ -189,6 +189,7 @@ def _renaming(entry: Setting, refers: Refers) -> Callable[[Any, Any], None]:
     def update(group: Any, _context: Any) -> None:
         if naming.is_trusted.get():
             setattr(group, transfer.memory_of(entry), getattr(group, entry.name))
+            edits.counts[None] += 1
             return
         siblings = group.id_data.path_resolve(group.path_from_id().rpartition("[")[0])
         if naming.made_unique(group, siblings):

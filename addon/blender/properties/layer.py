@@ -56,9 +56,9 @@ class LayerProperties(PropertyGroup):
     def settings(self) -> Any:
         return getattr(self, self.kind)
 
-    def read(self) -> Layer:
+    def read(self, known: Any = None) -> Layer:
         return Layer(
-            transfer.read(self.settings),
+            known or transfer.read(self.settings),
             self.name,
             self.id,
             self.weight,

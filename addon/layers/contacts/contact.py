@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...motion.arrays import Floats, resample, smoothstep
+from ...motion import curves
+from ...motion.arrays import Floats, Indices, resample, smoothstep
 from ...motion.curves import Curve, Point
 from ...motion.touch.spots import Spot
 from ...motion.touch.touches import WIDTH, Axis, Grip, Only, Other, Touches
@@ -96,6 +97,21 @@ class Contact:
 
 def touches(contacts: Sequence[Contact], frames: Floats, fps: float) -> Touches:
     return Touches.sum(contact.touches(frames, fps) for contact in contacts)
+
+
+def from_touches(played: Touches, frames: Indices) -> list[Contact]:
+    """Contacts that give these touches again, over a run of whole frames."""
+    found: list[Contact] = []
+    for grip, track in played.tracks.items():
+        weights, (first, last) = track[:, -1], frames[[0, -1]].tolist()
+        if len(rows := np.flatnonzero(weights > 1e-6)):
+            records = resample(
+                track[rows, :-1] / weights[rows, None], 1.0 * frames[rows], 1.0 * frames
+            )
+            curve = curves.fit(np.linspace(0.0, 1.0, len(frames)), weights, 0.002)
+            own = Contact.of(grip, first=first, last=last, ease_in=0.0, ease_out=0.0, curve=curve)
+            found.append(own.recorded(first, records) if grip.is_recorded else own)
+    return found
 
 
 def _subject(grip: Grip) -> str:

@@ -61,7 +61,7 @@ class Visit:
             shown = Block.join([shown, own[count:]]) if count < len(own) else shown
         if count < len(own):
             self._fading = self._inertia = None
-        self._own, self.shown = own, shown[-2:]
+        self._own, self.shown = own[-2:], shown[-2:]
         return shown
 
     def _anchored(self, first: Block, before: "Visit | None") -> Floats | None:
@@ -139,6 +139,4 @@ class Visit:
 
 
 def _all(block: Block) -> Pose:
-    """The joints, and after them the goals of the feet."""
-    feet = block.feet.ball, block.feet.rotation, np.ones_like(block.feet.ball)
-    return Pose(*(np.hstack(pair) for pair in zip(block.pose.channels, feet, strict=True)))
+    return block.feet.after(block.pose)

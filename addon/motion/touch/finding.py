@@ -16,6 +16,7 @@ from .touches import Grip, Other
 
 # Leg lengths. A contact starts within the first, and lasts while it is within the second.
 _NEAR = {Other.PARTNER: (0.05, 0.11), Other.PROP: (0.05, 0.11), Other.SELF: (0.015, 0.04)}
+_CLASPED = (0.17, 0.22)  # the same, for two hands in a generous search
 _SETTLED = 0.5  # leg lengths a second, against what it touches
 _SHORTEST, _SMOOTHING = 0.2, 0.08  # seconds
 _OFF_THE_FLOOR = 0.12  # leg lengths; a foot that stands beside another is not on it
@@ -46,20 +47,24 @@ class _Approach(NamedTuple):
 
 
 def propose(
-    times: Floats, hold: Hold, partner: Actor | None, bounds: Bounds | None
+    times: Floats, hold: Hold, partner: Actor | None, bounds: Bounds | None, *, generous: bool
 ) -> list[Proposal]:
-    """The samples are evenly spaced."""
+    """The samples are evenly spaced.
+
+    With `generous`, two hands count whenever they are near: in a capture of two people, hands that
+    held each other are often 20 cm apart.
+    """
     found: list[Proposal] = []
     for effector in (*HANDS, *FEET):
         options = [
-            (float((own.nearness[first : last + 1] + 0.11).sum()), own.grip, first, last)
+            (float((own.nearness[first : last + 1] + _CLASPED[1]).sum()), own.grip, first, last)
             for own in _approaches(effector, hold, partner, bounds)
-            for first, last in _stays(times, own, _is_raised(hold.actor, effector))
+            for first, last in _stays(times, own, _is_raised(hold.actor, effector), generous)
         ]
         is_free = np.ones(len(times), dtype=bool)
         for _, grip, first, last in sorted(options, key=lambda o: (o[1].on is Other.SELF, -o[0])):
             for start, end in runs(is_free[first : last + 1]):
-                if times[end] - times[start] >= min(_SHORTEST, np.ptp(times)):
+                if _lasts(times, first + start, first + end):
                     found.append(Proposal(grip, first + start, first + end))
                     is_free[first + start : first + end + 1] = False
     return sorted(found, key=lambda proposal: proposal.first)
@@ -120,16 +125,26 @@ def _approaches(
         yield _Approach(Grip(effector, on=Other.PROP), gap / size, inside * scale / size[:, None])
 
 
-def _stays(times: Floats, approach: _Approach, is_able: Flags) -> Iterator[tuple[int, int]]:
-    (near, far), step = _NEAR[approach.grip.on], np.ptp(times) / max(len(times) - 1, 1) or 1.0
+def _stays(
+    times: Floats, approach: _Approach, is_able: Flags, generous: bool
+) -> Iterator[tuple[int, int]]:
+    grip, step = approach.grip, np.ptp(times) / max(len(times) - 1, 1) or 1.0
+    is_clasp = generous and grip.on is Other.PARTNER and not grip.surface
+    near, far = _CLASPED if is_clasp else _NEAR[grip.on]
     if not (approach.gap < near).any():
         return
     speed = length(rate(filters.blur(approach.offset, float(_SMOOTHING / step)), times))
+    speed *= not is_clasp
     is_settled = (approach.gap < near) & (speed < _SETTLED)
     for first, last in runs((approach.gap < far) & (speed < 3 * _SETTLED) & is_able):
         settled = np.flatnonzero(is_settled[first : last + 1])
-        if len(settled) * step >= min(_SHORTEST, np.ptp(times)) and len(settled):
-            yield first + int(settled[0]), first + int(settled[-1])
+        if len(settled) and _lasts(times, *(ends := (first + settled[[0, -1]]).tolist())):
+            yield ends[0], ends[1]
+
+
+def _lasts(times: Floats, first: int, last: int) -> bool:
+    """One that a clip starts or ends with may go on in the next."""
+    return first == 0 or last == len(times) - 1 or times[last] - times[first] >= _SHORTEST
 
 
 def _is_raised(actor: Actor, effector: Spot) -> Flags:

@@ -38,8 +38,8 @@ class Relation:
         found[:, OFFSET] = rotations.rotate(back, apart)
         found[:, WAY] = rotations.rotate(back, unit(middle - touched.middles[:, 0]))
         for column, volumes in ((GAP, touched), (CLEARANCE, other.trunk)):
-            gaps = volumes.gaps(middle) - own.volumes.radii
-            found[:, column] = (gaps / size[:, None]).min(axis=1, initial=1e3)
+            gaps = (volumes.gaps(middle) - own.volumes.radii).min(axis=1, initial=1e6)
+            found[:, column] = gaps / self._unit_of(gaps)
         return found
 
     def error(self, grip: Grip, record: Floats) -> Floats:
@@ -66,11 +66,11 @@ class Relation:
 
     def _on_surface(self, other: Actor, record: Floats, openness: float) -> Floats:
         touched, size, own = other.part(self.touched).volumes, self._size, self._own.volumes.radii
-        gap = record[:, GAP] * size * openness
-        radius = np.maximum(touched.radii[:, 0] + own[:, 0] + gap, _THINNEST * size)
+        gap, clearance = (record[:, n] * self._unit_of(record[:, n]) for n in (GAP, CLEARANCE))
+        radius = np.maximum(touched.radii[:, 0] + own[:, 0] + gap * openness, _THINNEST * size)
         goal = _exit(touched, rotations.rotate(self._turn, unit(record[:, WAY])), radius)
         # A heavier body must not swallow a hand that lay beside it.
-        allowed = other.trunk.radii + own + np.minimum(record[:, CLEARANCE] * size, 0.0)[:, None]
+        allowed = other.trunk.radii + own + np.minimum(clearance, 0.0)[:, None]
         for _ in range(3):
             away = other.trunk.away(goal)
             depths = np.maximum(allowed - length(away), 0.0)
@@ -79,6 +79,10 @@ class Relation:
             shares = depths / np.maximum(depths.sum(axis=1, keepdims=True), TINY)
             goal = goal + (unit(away) * (depths * shares)[..., None]).sum(axis=1)
         return goal
+
+    def _unit_of(self, gaps: Floats) -> Floats:
+        """A flat hand lies deep in its round capsule, and a bigger hand deeper."""
+        return np.where(gaps < 0, np.maximum(self._own.volumes.radii[:, 0], TINY), self._size)
 
     @property
     def _own(self) -> Member:

@@ -15,7 +15,7 @@ from .spots import Spot
 OFFSET = slice(0, 3)  # from joint to joint, in the touched part's axes; on a prop, in its space
 APART = slice(3, 6)  # the same, in the character's own axes
 WAY = slice(6, 9)  # the ray from the middle of the touched capsule
-GAP = 9  # between the two capsules
+GAP = 9  # between the two capsules; an overlap is in radii of the effector
 CLEARANCE = 10  # the least gap to the other's trunk and head
 TURN = slice(11, 17)  # two axes of the effector, in the touched part's
 WIDTH = 17

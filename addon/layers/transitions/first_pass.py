@@ -1,0 +1,69 @@
+"""Proposes a recipe's masks and curves, from what moves in its base clip."""
+
+import numpy as np
+
+from ...motion import curves, masks, rotations
+from ...motion.arrays import Floats, length
+from ...motion.curves import Curve, Point
+from ...motion.masks import Part
+from ...motion.touch import spots
+from . import weaving
+from .settings import Masked
+from .weaving import Sources, Strand
+
+_STIRRING, _LETTING_GO = np.radians([6, 30])  # of any one joint, or of a whole chain
+_SAMPLES = 25
+_SHIFTING = 0.03  # leg lengths
+_LEGS, _CHAINS = (Part.LEFT_LEG, Part.RIGHT_LEG), (Part.SPINE, Part.HEAD, Part.TAIL)
+
+
+def masks_for(sources: Sources) -> tuple[Masked, ...]:
+    if not sources.base or len(sources.base.times) < 2:
+        return ()
+    body, parts = sources.body, masks.parts_of(sources.body)
+    times = np.linspace(0.0, sources.base.duration, _SAMPLES)
+    start, end, base = weaving.strands(sources, times)
+    assert base
+    marked = {body.hips, *body.carriers, *(j for span in body.spans for j in span.joints)}
+    found: list[Masked] = []
+    for part in Part:
+        joints = [joint for joint in sorted(marked) if parts[joint] is part]
+        # A leg that only bends under the hips is left to hold its foot.
+        feet = [len(parts) + n for n, leg in enumerate(body.legs) if leg.tip in joints]
+        own = base.pose[:, feet or joints]
+        turns = rotations.angle(own.rotation, own.rotation[:1]).max(axis=0)
+        turn = turns.sum() if part in _CHAINS else turns.max(initial=0.0)
+        shift = length(own.position - own.position[:1]).max(initial=0.0) / body.size
+        is_held = turn < _following(sources, joints, start, end, base)
+        if (turn > _STIRRING or shift > _SHIFTING) and not is_held:
+            steps = length(np.diff(own.position, axis=0)) / body.size
+            if part not in _LEGS or shift <= _SHIFTING:
+                steps = steps + rotations.angle(own.rotation[1:], own.rotation[:-1])
+            found.append(_masked(part, steps.sum(axis=1)))
+    return tuple(found)
+
+
+def _following(
+    sources: Sources, joints: list[int], start: Strand, end: Strand, base: Strand
+) -> float:
+    """How far the part may turn in the base clip and still only keep up a contact of both idles."""
+
+    def held(strand: Strand, rows: slice) -> set[object]:
+        return {
+            grip.pairing
+            for grip, track in strand.touches.tracks.items()
+            if spots.joint(sources.body, grip.effector, grip.bone) in joints
+            and track[rows, -1].min() > 0.5
+        }
+
+    shared = held(start, slice(1)) & held(end, slice(-1, None))
+    return np.inf if shared & held(base, slice(None)) else _LETTING_GO if shared else 0.0
+
+
+def _masked(part: Part, steps: Floats) -> Masked:
+    """The idles change over while the part moves, where it shows least, and no foot slides."""
+    done = np.append(0.0, np.cumsum(steps)) / steps.sum()
+    fitted = curves.fit(np.linspace(0.0, 1.0, len(done)), done, 0.02, most_points=7)
+    arrive = Curve(tuple(Point(round(p.x, 3), round(p.y, 3)) for p in fitted.points))
+    leave = Curve(tuple(Point(p.x, 1.0 - p.y) for p in arrive.points))
+    return Masked(frozenset({part}), leave=leave, arrive=arrive)

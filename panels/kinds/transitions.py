@@ -1,0 +1,109 @@
+"""The settings of a Generated Transitions layer: its recipes, their grades, and the table."""
+
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...addon.layers.transitions.settings import Grade
+from ...addon.motion.masks import Part
+from .. import widgets
+from ..base import RowList
+
+ICON = "IPO_EASE_IN_OUT"
+_ICONS: dict[str, Any] = {
+    "NONE": "RADIOBUT_OFF",
+    "READY": "CHECKMARK",
+    "CLEAN_UP": "BRUSH_DATA",
+    "CAPTURE": "ERROR",
+}
+
+
+class LISSOM_UL_recipes(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        icon = "FILE_REFRESH" if item.result.is_stale else _ICONS[item.result.grade]
+        layout.prop(item, "name", text="", emboss=False, icon=icon)
+        if item.baked:
+            layout.label(text="", icon="ACTION")
+
+
+class LISSOM_UL_masked(RowList):
+    def draw_row(self, layout: Any, data: Any, item: Any) -> None:
+        names = [part.value for part in Part if part.name in item.parts]
+        layout.label(text=", ".join(names) or "No Parts", icon="MOD_MASK")
+
+
+def draw(layout: UILayout, settings: Any) -> None:
+    layout.prop(settings, "partner")
+    if settings.partner:
+        layout.operator("lissom.edit_partner", icon="ARROW_LEFTRIGHT")
+    recipe = widgets.editable_list(
+        layout, "LISSOM_UL_recipes", settings, "recipes", rows=4, can_copy=True
+    )
+    if recipe:
+        layout.prop(settings, "preview")
+        _recipe(layout, recipe)
+        _result(layout, recipe)
+        if body := widgets.section(layout, "recipe_masks", "Masks and Curves"):
+            _masks(body, recipe)
+    if body := widgets.section(layout, "table", "Table"):
+        _table(body, settings.table)
+    layout.operator("lissom.add_transition_states", icon="NODETREE")
+
+
+def draw_advanced(layout: UILayout, settings: Any) -> None:
+    widgets.properties(layout, settings.table, "names", "mixed_idles")
+
+
+def _recipe(layout: UILayout, recipe: Any) -> None:
+    layout.prop(recipe, "base", text="Base Clip")
+    for label, idle in (("From Idle", recipe.start), ("To Idle", recipe.end)):
+        row = layout.row(align=True)
+        row.prop(idle, "action", text=label)
+        row.prop(idle, "at_end", text="", icon="FF")
+    layout.prop(recipe, "seconds")
+    row = layout.row(align=True)
+    row.operator("lissom.generate_transitions")
+    row.operator("lissom.generate_transitions", text="Generate All").all = True
+
+
+def _result(layout: UILayout, recipe: Any) -> None:
+    result = recipe.result
+    if result.grade != "NONE":
+        box = layout.box()
+        box.label(text=Grade[result.grade].value, icon=_ICONS[result.grade])
+        if result.is_stale:
+            widgets.paragraph(box, "Stale: a clip or a setting has changed.", "FILE_REFRESH")
+        column = box.column(align=True)
+        column.label(text=f"Slide: {result.slide:.1f} cm")
+        column.label(text=f"Interpenetration: {result.overlap:.1f} cm")
+        column.label(text=f"Contact error: {result.miss:.1f} cm")
+        if result.remark:
+            widgets.paragraph(box, result.remark)
+            widgets.frame_button(box, result.frame, "")
+    layout.operator("lissom.bake_transition", icon="ACTION")
+    if recipe.baked or recipe.last_baked:
+        layout.prop(recipe, "baked")
+
+
+def _masks(layout: UILayout, recipe: Any) -> None:
+    if masked := widgets.editable_list(layout, "LISSOM_UL_masked", recipe, "masks", rows=2):
+        widgets.parts(layout, masked, "parts")
+        layout.prop(masked, "amount")
+        for label, curve in (("Leaving", masked.leave), ("Arriving", masked.arrive)):
+            layout.label(text=label)
+            widgets.curve(layout, curve)
+    layout.label(text="Crossfade of the Other Parts")
+    widgets.curve(layout, recipe.crossfade)
+    layout.operator("lissom.generate_transitions", text="Reset Masks and Curves").reset = True
+
+
+def _table(layout: UILayout, table: Any) -> None:
+    layout.prop(table, "idle")
+    if move := widgets.editable_list(layout, "LISSOM_UL_names", table, "moves", rows=3):
+        widgets.properties(layout, move, "start", "hold", "cancel", "finish")
+        if move.finish:
+            widgets.properties(layout, move, "after", "answer")
+    layout.operator("lissom.generate_table", icon="GRID")
+
+
+CLASSES = (LISSOM_UL_recipes, LISSOM_UL_masked)
