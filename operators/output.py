@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..addon.blender import bake, characters, takes
+from ..addon.blender import bake, characters, takes, touching
 from ..addon.blender.characters import Character
 from ..addon.blender.files import export
 from ..addon.errors import LissomError
@@ -39,8 +39,8 @@ class LISSOM_OT_bake(LongOperator):
         return ""
 
     def work(self, context: Any, obj: Character) -> Work[None]:
-        take = yield from takes.over_scene(obj, context.scene)
-        action = takes.assign(obj, take)
+        take = yield from takes.bake_scene(obj, context.scene)
+        action = characters.active_action(obj)
         self.warn(take.warnings)
         self.report({"INFO"}, f"Baked frames {take.first} to {take.last} into '{action.name}'")
 
@@ -57,7 +57,9 @@ class LISSOM_OT_return_to_source(CharacterOperator):
         return super().obstacle(obj) or ("" if is_baked else "The active action is not a bake.")
 
     def run(self, context: Any, obj: Character) -> None:
-        bake.return_to_source(obj)
+        for one in touching.holding(obj):
+            if one == obj or bake.shows_bake(one):
+                bake.return_to_source(one)
 
 
 class LISSOM_OT_export(LongOperator):

@@ -12,6 +12,7 @@ from ..blender import (
     live,
     spotter,
     takes,
+    touching,
 )
 from ..blender.checks import Finding
 from ..blender.files import export
@@ -22,13 +23,15 @@ from .guards import PathLike, ready, usable
 
 
 def bake_action(character: Object) -> Action:
-    """Bake the scene's range to a new action, play that with Live off, and return it."""
+    """Bake the scene's range to a new action, play that with Live off, and return it.
+
+    Two that hold each other are baked together; for the second, this returns that bake.
+    """
     ready(character)
-    baking.require_bakeable(character)
-    with live.quietly(character):
-        return takes.assign(
-            character, finish(takes.over_scene(character, characters.scene_of(character)))
-        )
+    if not (baking.shows_bake(character) and len(touching.holding(character)) > 1):
+        with live.quietly(character):
+            finish(takes.bake_scene(character, characters.scene_of(character)))
+    return characters.active_action(character)
 
 
 def export_character(character: Object, out: PathLike) -> list[str]:

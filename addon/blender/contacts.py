@@ -5,22 +5,29 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..errors import LissomError
+from ..layers.contacts import contact
 from ..layers.contacts.contact import Contact
 from ..layers.schema import MOST_ITEMS
+from ..motion.arrays import Floats
+from ..motion.touch.touches import Touches
 from . import characters, own_keys, versions
 from .characters import Character
 from .properties import edits, naming, transfer
+from .sampling import dependencies
 
 
 def holder(obj: Character) -> Any | None:
     """The group that holds them, or None for an action that has never had any."""
     action = characters.active_action(obj)
     is_known = action and versions.has_lissom_data(action)
+    if obj.lissom.contacts:
+        return obj.lissom
     if is_known and action.lissom.contacts:
         return action.lissom
-    if action is None or action.library or obj.lissom.contacts:
+    if action is None or action.library:
         return obj.lissom
     return action.lissom if is_known else None
 
@@ -54,8 +61,30 @@ def active(obj: Character) -> Any | None:
     return found if found in stored(obj) else None
 
 
+def of_strips(obj: Character, frames: Floats, fps: float) -> Touches:
+    """Those of the actions that play in the NLA."""
+    found: list[Touches] = []
+    for strip in dependencies.strips_of(obj):
+        if held := strip.action and read(obj, strip.action):
+            span = max(strip.action_frame_end - strip.action_frame_start, 1e-9)
+            passed = (np.clip(frames, strip.frame_start, strip.frame_end) - strip.frame_start) / (
+                strip.scale or 1.0
+            )
+            passed -= span * np.maximum(np.ceil(passed / span - 1e-6) - 1, 0)
+            at = strip.action_frame_start + (span - passed if strip.use_reverse else passed)
+            fades = (
+                (frames - strip.frame_start, strip.blend_in),
+                (strip.frame_end - frames, strip.blend_out),
+            )
+            share = np.prod(
+                [np.clip((gone + 1e-6) / max(over, 1e-9), 0, 1) for gone, over in fades], 0
+            )
+            found.append(contact.touches(held, at, fps).faded(share))
+    return Touches.sum(found)
+
+
 def add(obj: Character, contacts: Sequence[Contact], action: Any = None) -> list[Any]:
-    """To an action, or else wherever the character's are."""
+    """To an action or the character itself, or else wherever the character's are."""
     group = action.lissom if action else holder(obj) or characters.active_action(obj).lissom
     require_editable(group)
     if len(group.contacts) + len(contacts) > MOST_ITEMS:
@@ -64,8 +93,8 @@ def add(obj: Character, contacts: Sequence[Contact], action: Any = None) -> list
     if is_action:
         own_keys.claim(obj, group.id_data)
     slot = slot_of(obj, group.id_data) if is_action else 0
-    for contact in contacts:
-        transfer.write(naming.append(group.contacts), replace(contact, slot=slot))
+    for own in contacts:
+        transfer.write(naming.append(group.contacts), replace(own, slot=slot))
     if not action:
         obj.lissom.contacts_index = max(len(group.contacts) - 1, 0)
     return group.contacts[len(group.contacts) - len(contacts) :]

@@ -69,12 +69,30 @@ def generate_table(layer: Any) -> Work[list[str]]:
 
         entrants.append(Entrant(side.obj.name, found.table, seconds))
     chosen = table.recipes(entrants, {action.name_full for action in bpy.data.actions})
-    for own, found in zip(chosen, settings, strict=True):
-        known = {recipe.name: recipe for recipe in found.recipes}
-        if len(known.keys() | {recipe.name for recipe in own}) > MOST_RECIPES:
-            raise LissomError(f"A layer holds at most {MOST_RECIPES:,} transitions.")
-        own[:] = [_with_edits(new, known.get(new.name, new)) for new in own]
-    return (yield from portion(_generate(layers, chosen, reset=False), 0.1, 1.0))
+    known = [{old.name: old for old in found.recipes} for found in settings]
+    names = {new.name for new in chosen[0]}
+    gone = [[n for n, old in own.items() if old.leaves and n not in names] for own in known]
+    if len(known[0].keys() | names) - len(gone[0]) > MOST_RECIPES:
+        raise LissomError(f"A layer holds at most {MOST_RECIPES:,} transitions.")
+    # One that is made of the same clips was only renamed.
+    former = {_clips([own.get(name, Recipe()) for own in known]): name for name in gone[0]}
+    for place, row in enumerate(zip(*chosen, strict=True)):
+        name = row[0].name if row[0].name in known[0] else former.get(_clips(row), "")
+        for own, old, new in zip(chosen, known, row, strict=True):
+            own[place] = _with_edits(new, old.get(name, new))
+    warnings = yield from portion(_generate(layers, chosen, reset=False), 0.1, 1.0)
+    for own, lost in zip(layers, gone, strict=True):
+        for name in lost:
+            own.transitions.recipes.remove(own.transitions.recipes.find(name))
+        last = max(len(own.transitions.recipes) - 1, 0)
+        own.transitions.recipes_index = min(own.transitions.recipes_index, last)
+        own.transitions.shown = ""
+    recipes.follow_selection(layer.id_data)
+    if gone[0]:
+        warnings.append(
+            f"These are no longer in the table, and were removed: {listed(gone[0], 3)}."
+        )
+    return warnings
 
 
 def bake(layer: Any, name: str) -> Work[list[Any]]:
@@ -85,6 +103,8 @@ def bake(layer: Any, name: str) -> Work[list[Any]]:
             recipe = transfer.read(stored)
             side = yield from _side(own, recipe.sources)
             found.append((stored, side, side.clip(recipe)))
+    for stored, _, _ in found:
+        stored.result.baked_from = recipes.digester(layer)(name)
     return [clean_ups.write(side.obj, side.given, stored, clip) for stored, side, clip in found]
 
 
@@ -126,6 +146,10 @@ def _editable_sides(layer: Any) -> list[Any]:
     return recipes.sides(layer)
 
 
+def _clips(row: Sequence[Recipe]) -> object:
+    return tuple((own.base, own.start, own.end) for own in row)
+
+
 def _with_edits(new: Recipe, old: Recipe) -> Recipe:
     kept = {name: getattr(old, name) for name in ("crossfade", "masks", "baked", "result")}
     return replace(new, **kept)
@@ -152,15 +176,19 @@ def _generate(layers: list[Any], chosen: list[list[Recipe]], *, reset: bool) -> 
             own[name] = _first_pass(side, own[name], reset=reset)
         result = grading.graded([side.player(own[name]) for side, own in cast])
         for _, own in cast:
-            kept = {key: getattr(own[name].result, key) for key in ("first_pass", "baked_as")}
+            kept = {
+                key: getattr(own[name].result, key)
+                for key in ("first_pass", "baked_as", "baked_from")
+            }
             own[name] = replace(own[name], result=replace(result, **kept))
         yield 0.2 + 0.8 * number / len(made[0])
     return _store(layers, sides, made)
 
 
 def _first_pass(side: _Side, recipe: Recipe, *, reset: bool) -> Recipe:
-    usual = recipe.result.first_pass or recipes.masks_digest(Recipe())
-    if not reset and recipes.masks_digest(recipe) != usual:
+    usual = recipe.result.first_pass
+    is_edited = recipes.masks_digest(recipe) != usual if usual else bool(recipe.masks)
+    if is_edited and not reset:
         return recipe
     masks = first_pass.masks_for(side.sources(recipe))
     recipe = replace(recipe, masks=masks, crossfade=Recipe.crossfade)
@@ -184,6 +212,8 @@ def _store(layers: list[Any], sides: list[_Side], made: list[dict[str, Recipe]])
     for layer, own in zip(layers, made, strict=True):
         for entry in (entry for entry in layer.transitions.recipes if entry.name in own):
             entry.result.made_from = digest(entry.name)
+            if entry.baked and entry.baked.name not in edited:
+                entry.result.baked_from = entry.result.made_from
     recipes.follow_selection(sides[0].obj)
     return [f"These clean-ups were edited, and stay as they are: {listed(edited, 5)}."] * bool(
         edited

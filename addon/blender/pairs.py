@@ -69,10 +69,11 @@ def retarget(cast: Sequence[Character], sources: Sequence[Any], rate: float) -> 
         yield 0.9
     for number, obj in enumerate(cast):
         delay = (on_scene_clock(shown[number].first) - shown[number].first) / fps
-        _cast(obj, Retarget(sources[number].name_full, rate=rate, delay=delay), scales[number])
+        settings = Retarget(sources[number].name_full, rate=rate, delay=delay)
+        cast_by = _cast(obj, settings, scales[number])
         obj.matrix_world = Matrix(places[number].tolist())
-        contacts.remove(obj, contacts.stored(obj))
-        contacts.add(obj, found[number])
+        obj.lissom.contacts.clear()
+        contacts.add(obj, [replace(own, layer=cast_by) for own in found[number]], obj)
         layer = touching.ensure_layer(obj, cast[1 - number])
         obj.lissom.layers_index, obj.lissom.live = obj.lissom.layers.find(layer.name), True
     scene.frame_start, scene.frame_end = max(int(frames[0]), 0), max(int(frames[-1]), 0)
@@ -108,11 +109,6 @@ def _require_four(cast: Sequence[Any], sources: Sequence[Any]) -> None:
         characters.require_usable(obj)
         if characters.is_character(obj) and bake.shows_bake(obj):
             raise LissomError(f"'{obj.name}' plays a bake; use Return to Source first.")
-        if characters.is_character(obj) and (group := contacts.holder(obj)):
-            contacts.require_editable(group)
-            if group.id_data != obj and contacts.stored(obj):
-                cause = f"'{group.id_data.name}' has contacts of its own; unassign it from"
-                raise LissomError(f"{cause} '{obj.name}' first.")
 
 
 def _staged(
@@ -147,14 +143,12 @@ def _hold(source: Any, shown: Performance, own: Retargeting, known: Floats, fram
     return Hold(actor, body.root_motion(pose), NO_TOUCHES)
 
 
-def _cast(obj: Character, settings: Retarget, travel_scale: float) -> None:
-    """A Retarget layer that is there keeps its adjustments, but nothing that would part the two."""
+def _cast(obj: Character, settings: Retarget, travel_scale: float) -> str:
+    """Returns the layer's id. One that is there keeps its offsets, and nothing else."""
     layer = stack.nearest_of_kind(obj, Retarget.kind)
     settings = replace(settings, travel_scale=travel_scale)
     if layer is None:
-        stack.add(obj, [Layer(settings)])
-    else:
-        old = layer.read()
-        layer.write(
-            replace(old, settings=replace(settings, offsets=old.settings.offsets), mute=False)
-        )
+        return stack.add(obj, [Layer(settings)])[0].id
+    old = layer.read()
+    layer.write(replace(old, settings=replace(settings, offsets=old.settings.offsets), mute=False))
+    return old.id

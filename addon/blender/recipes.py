@@ -7,10 +7,11 @@ from typing import Any
 from ..layers.schema import Refers
 from ..layers.transitions import Transitions
 from ..layers.transitions.settings import Recipe
-from . import characters, contacts, stack, triggers
+from . import characters, contacts, rna, stack, triggers
 from .characters import Character
 from .properties import transfer
-from .sampling import fingerprint, sampler
+from .sampling import dependencies, fingerprint, sampler
+from .sampling.channels import WIDTHS
 
 
 def counterpart(layer: Any) -> Any | None:
@@ -83,6 +84,7 @@ def digester(layer: Any) -> Callable[[str], str]:
     """For the name of a recipe, a digest of all that it is made from, on both sides."""
     pair = [(own.id_data, transfer.read(own.transitions).recipes) for own in sides(layer)]
     named = [(obj, {recipe.name: recipe for recipe in own}) for obj, own in pair]
+    staging = {obj: _staging(obj) if len(pair) > 1 else None for obj, _ in pair}
 
     @cache
     def of_action(obj: Character, name: str) -> str:
@@ -91,13 +93,20 @@ def digester(layer: Any) -> Callable[[str], str]:
     def of_side(obj: Character, own: Recipe) -> bytes:
         sources = [of_action(obj, name) for name in (own.base, own.start.action, own.end.action)]
         tuning = own.start.at_end, own.end.at_end, round(own.seconds, 4), masks_digest(own)
-        return fingerprint.digest(sources, tuning)
+        return fingerprint.digest(sources, tuning, staging[obj])
 
     def of_recipe(name: str) -> str:
         found = sorted(of_side(obj, own[name]) for obj, own in named if name in own)
         return fingerprint.digest(*found).hex()
 
     return of_recipe
+
+
+def _staging(obj: Character) -> str:
+    """Where it stands and how big it is, unless keys move it."""
+    is_moved = not dependencies.animated_paths(obj).isdisjoint(WIDTHS)
+    values = [obj.lissom.markup.size, *(() if is_moved else rna.matrix(obj.matrix_basis).flat)]
+    return " ".join(f"{round(value, 4) + 0.0:.4f}" for value in values)
 
 
 def mark_stale(obj: Character, layer: Any) -> None:

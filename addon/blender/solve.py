@@ -20,6 +20,7 @@ from ..motion.arrays import Floats, length
 from ..motion.gait.wheel import Wheel
 from ..motion.rigs.binding import Change
 from ..motion.signal import Signal
+from ..motion.touch.touches import Touches
 from ..play import pilot
 from ..work import Work, portion
 from . import (
@@ -184,11 +185,12 @@ class Solver:
                 signals.over_time(given, reader, own_keys.weight_path(index), layer.weight)
             ]
         }
-        events, held = (
-            triggers.events(obj, given.fps, request.clip),
-            contacts.read(obj, request.clip),
-        )
+        events = triggers.events(obj, given.fps, request.clip)
+        playing = {"", *(layer.id for layer in audible(layers))}
+        held = [own for own in contacts.read(obj, request.clip) if own.layer in playing]
         touches = contact.touches(held, given.sample.frames, given.fps)
+        if not request.clip and (of_nla := contacts.of_strips(obj, given.sample.frames, given.fps)):
+            touches = Touches.sum([touches, of_nla])
         block = replace(given.block, parameters=parameters, events=events, touches=touches)
         face, is_dragged = self.inputs.face, False
         if face:
@@ -202,7 +204,7 @@ class Solver:
             context.surroundings,
             face and (face, context.acting.recordings),
             block.events,
-            held,
+            {grip: track.tobytes() for grip, track in touches.tracks.items()},
             {name: (own.times.tobytes(), own.values.tobytes()) for name, own in parameters.items()},
         )
         if key != self._memo_key:

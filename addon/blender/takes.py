@@ -15,7 +15,18 @@ from ..layers.layer import Layer
 from ..layers.stack import audible
 from ..motion import travel
 from ..work import Work, finish, portion
-from . import action_reader, action_writer, bake, characters, inputs, live, poses, solve, versions
+from . import (
+    action_reader,
+    action_writer,
+    bake,
+    characters,
+    inputs,
+    live,
+    poses,
+    solve,
+    touching,
+    versions,
+)
 from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track
 from .characters import Character
@@ -139,6 +150,20 @@ def assign(obj: Character, take: Take) -> Action:
     baked = write(obj, take, f"{source.name if source else obj.name} Baked")
     bake.play(obj, baked)
     return baked
+
+
+def bake_scene(obj: Character, scene: Scene) -> Work[Take]:
+    """Bake and assign it, together with any that it holds, and return its own take."""
+    bake.require_bakeable(obj)
+    cast = [one for one in touching.holding(obj) if one == obj or characters.shows_layers(one)]
+    made: list[Take] = []
+    for number, one in enumerate(cast):
+        bake.require_bakeable(one)
+        shares = number / len(cast), (number + 1) / len(cast)
+        made.append((yield from portion(over_scene(one, scene), *shares)))
+    for one, take in zip(cast, made, strict=True):
+        assign(one, take)
+    return made[0]
 
 
 def _own_range(obj: Character, clip: Action | None, *, is_baked: bool) -> tuple[int, int] | None:

@@ -136,6 +136,15 @@ def layer_for(obj: Any, partner: Any) -> Any | None:
     return next((layer for layer in own if layer.contacts.partner == partner), None)
 
 
+def holding(obj: Character) -> list[Character]:
+    """The character, and those that it holds and that hold it. One cannot be baked alone."""
+    partners = {
+        layer.contacts.partner for layer in obj.lissom.layers if layer.kind == Contacts.kind
+    }
+    mutual = (o for o in partners - {None, obj} if layer_for(o, obj) and not characters.obstacle(o))
+    return [obj, *sorted(mutual, key=lambda other: other.name)]
+
+
 def ensure_layer(obj: Character, partner: Any) -> Any:
     if found := layer_for(obj, partner) or layer_for(obj, None):
         found.contacts.partner = partner

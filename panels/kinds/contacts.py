@@ -70,7 +70,7 @@ def _contact(layout: UILayout, contact: Any, settings: Any) -> None:
         widgets.properties(body, contact, "ease_in", "ease_out", align=True)
         widgets.curve(body, contact.curve)
     if body := widgets.section(layout, "contact_hold", "Hold"):
-        body.prop(contact, "axis")
+        widgets.properties(body, contact, "is_still", "axis")
         if contact.axis == "ALL":
             body.prop(contact, "turns")
         if contact.axis == "ALL" and contact.on != "PROP":

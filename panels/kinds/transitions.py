@@ -40,6 +40,7 @@ def draw(layout: UILayout, settings: Any) -> None:
         layout, "LISSOM_UL_recipes", settings, "recipes", rows=4, can_copy=True
     )
     if recipe:
+        widgets.paragraph(layout, recipe.name, ICON)
         layout.prop(settings, "preview")
         _recipe(layout, recipe)
         _result(layout, recipe)
@@ -83,6 +84,8 @@ def _result(layout: UILayout, recipe: Any) -> None:
     layout.operator("lissom.bake_transition", icon="ACTION")
     if recipe.baked or recipe.last_baked:
         layout.prop(recipe, "baked")
+    if recipe.baked and result.baked_from not in ("", result.made_from):
+        widgets.paragraph(layout, "This clean-up was made from older clips.", "FILE_REFRESH")
 
 
 def _masks(layout: UILayout, recipe: Any) -> None:

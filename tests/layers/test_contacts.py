@@ -76,7 +76,7 @@ def test_hands_stay_on_the_skin_at_any_size(pair, who, bone, scale):
 
 
 def test_the_order_of_the_two_does_not_matter_and_a_bake_keeps_it(pair):
-    pair[1].scale = (0.8,) * 3
+    pair[1].scale = (1.25,) * 3
     first = both(pair)
     pair[0].name, pair[1].name = "Zed", "Abe"
     live.forget()
@@ -173,6 +173,15 @@ def test_contacts_come_with_their_clips_and_blend_across_them(scene, style):
     assert hand - hand[-1] == pytest.approx(np.outer([1, 0.5, 0], move), abs=0.01)
 
 
+def test_contacts_play_from_the_nla(pair):
+    pair[1].scale = (0.8,) * 3
+    shown = both(pair)
+    for obj in pair:
+        obj.animation_data.nla_tracks.new().strips.new("Clinch", 1, obj.animation_data.action)
+        versions.assign(obj, None)
+    assert_same(both(pair), shown)
+
+
 def test_a_damaged_recording_does_nothing(pair):
     obj, source = pair[0], both(pair)
     for contact, text in zip(contacts.stored(obj), ("not base 64", "AAAA"), strict=True):
@@ -207,5 +216,6 @@ def test_the_salsa_pair_keeps_hold_of_its_hands(scene, names):
         return np.linalg.norm(offset(cast, frames) - offset(dancers, 4 * frames - 3), axis=-1).max()
 
     assert error() < 2
+    assert not any(versions.has_lissom_data(a) and a.lissom.contacts for a in bpy.data.actions)
     switch(cast, False)
     assert error() > 10

@@ -7,6 +7,7 @@ import pytest
 import lissom
 from lissom.addon.blender import problems, versions
 from lissom.addon.blender.demo import transitions as demo
+from lissom.addon.blender.files import opening
 from lissom.addon.errors import LissomError
 from support import machines, measure, pairs, scenes
 from support.measure import assert_same, play
@@ -150,3 +151,33 @@ def test_the_table_plays_as_states(pair):
         assert states == ["Idle + Duck", COLLAR, "Collar + Duck", "Collar + Idle"]
         assert pairs.arm_turn(obj, range(1, 101)) < 25
     assert lissom.walk_transitions(pair[0], pair[0].lissom.layers["States"]) == []
+
+
+def test_a_rename_or_a_move_of_the_partner_leaves_nothing_out_of_date(pair):
+    obj, partner = pair
+    partner.location.y -= 0.1
+    lissom.refresh()
+    assert all(own.result.is_stale for own in layer(obj).transitions.recipes)
+    recipe(obj, "Mannequin Step Start in Post").masks[0].amount = 0.5
+    layer(obj).transitions.table.moves["Step"].name = "Stride"
+    assert "were removed" in lissom.generate_table(obj, layer(obj))[0]
+    assert [len(layer(one).transitions.recipes) for one in pair] == [36, 36]
+    assert recipe(obj, "Mannequin Stride Start in Post").masks[0].amount == 0.5
+
+
+@pytest.mark.slow
+def test_a_strike_from_a_guard_lands_over_a_relaxed_idle():
+    obj = scenes.open_data("characters/AnimationLibrary_Godot_Standard.gltf", "Punch_Jab")
+    bpy.context.scene.frame_start = 0
+
+    def furthest():
+        lissom.refresh()
+        hand = measure.places(play(obj, range(22), ["DEF-hand.L"]))[:, 0]
+        return hand[hand[:, 1].argmin()]
+
+    authored, own = furthest(), lissom.add_layer(obj, "transitions").transitions.recipes.add()
+    own.name, own.base = "Jab", obj.animation_data.action
+    own.start.action = own.end.action = opening.clips_of(obj)["Idle_Loop"]
+    lissom.generate_transitions(obj, layer(obj))
+    assert np.linalg.norm(furthest() - authored) < 0.05
+    assert play(obj, [0], ["DEF-hand.L"])[0, 0, 2, 3] < authored[2] - 0.3

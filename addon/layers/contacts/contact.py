@@ -65,6 +65,10 @@ class Contact:
     difference: float = setting(
         0.05, "Count heights that differ by less as equal", label="By", unit=Unit.DISTANCE
     )
+    is_still: bool = setting(
+        False, "Keep the place of its first frame, whatever the clip does", label="Hold Still"
+    )
+    layer: str = setting("", "Hold only while the layer with this id plays, if one is given")
     slot: int = setting(0, "Belong to this slot of the action; 0 is any", limits=(-2e9, 2e9))
     recording: str = setting("", "Keep a record for each frame, as 32-bit floats in Base64")
     recorded_from: int = _frame(0, "Start the recording on this frame")
@@ -92,7 +96,8 @@ class Contact:
         weights *= np.clip(self.curve((frames - start) / max(end - start, 1e-9)), 0.0, 1.0)
         records = _decoded(self.recording) if grip.is_recorded else np.zeros((1, WIDTH))
         known = self.recorded_from + np.arange(float(len(records)))
-        return Touches.of(grip, resample(records, known, frames), weights)
+        at = first + 0.0 * frames if self.is_still else frames
+        return Touches.of(grip, resample(records, known, at), weights)
 
 
 def touches(contacts: Sequence[Contact], frames: Floats, fps: float) -> Touches:

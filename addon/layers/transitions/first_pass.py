@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...motion import curves, masks, rotations
-from ...motion.arrays import Floats, length
+from ...motion.arrays import Floats, length, smoothstep
 from ...motion.curves import Curve, Point
 from ...motion.masks import Part
 from ...motion.touch import spots
@@ -13,6 +13,8 @@ from .weaving import Sources, Strand
 
 _STIRRING, _LETTING_GO = np.radians([6, 30])  # of any one joint, or of a whole chain
 _SAMPLES = 25
+_HANDOVER = 0.4  # of a part's way, at each end, where it shows the base clip whole between
+_ARMS = (Part.LEFT_ARM, Part.RIGHT_ARM)
 _SHIFTING = 0.03  # leg lengths
 _LEGS, _CHAINS = (Part.LEFT_LEG, Part.RIGHT_LEG), (Part.SPINE, Part.HEAD, Part.TAIL)
 
@@ -25,7 +27,7 @@ def masks_for(sources: Sources) -> tuple[Masked, ...]:
     start, end, base = weaving.strands(sources, times)
     assert base
     marked = {body.hips, *body.carriers, *(j for span in body.spans for j in span.joints)}
-    found: list[Masked] = []
+    moving, is_strike = dict[Part, Floats](), False
     for part in Part:
         joints = [joint for joint in sorted(marked) if parts[joint] is part]
         # A leg that only bends under the hips is left to hold its foot.
@@ -39,8 +41,15 @@ def masks_for(sources: Sources) -> tuple[Masked, ...]:
             steps = length(np.diff(own.position, axis=0)) / body.size
             if part not in _LEGS or shift <= _SHIFTING:
                 steps = steps + rotations.angle(own.rotation[1:], own.rotation[:-1])
-            found.append(_masked(part, steps.sum(axis=1)))
-    return tuple(found)
+            moving[part] = steps.sum(axis=1)
+            if part in _ARMS and turn > _LETTING_GO:
+                last = rotations.angle(own.rotation[-1], own.rotation[0]).max()
+                is_strike |= bool(last < 0.5 * turn)
+    # A strike must arrive where it was aimed, so the trunk takes its stance from the base clip too.
+    if is_strike:
+        moving = dict.fromkeys((Part.HIPS, Part.SPINE), max(moving.values(), key=np.sum)) | moving
+    whole = set(Part).difference(_LEGS) if is_strike else set(_ARMS)
+    return tuple(_masked(part, steps, is_whole=part in whole) for part, steps in moving.items())
 
 
 def _following(
@@ -60,10 +69,15 @@ def _following(
     return np.inf if shared & held(base, slice(None)) else _LETTING_GO if shared else 0.0
 
 
-def _masked(part: Part, steps: Floats) -> Masked:
+def _masked(part: Part, steps: Floats, *, is_whole: bool) -> Masked:
     """The idles change over while the part moves, where it shows least, and no foot slides."""
     done = np.append(0.0, np.cumsum(steps)) / steps.sum()
-    fitted = curves.fit(np.linspace(0.0, 1.0, len(done)), done, 0.02, most_points=7)
-    arrive = Curve(tuple(Point(round(p.x, 3), round(p.y, 3)) for p in fitted.points))
-    leave = Curve(tuple(Point(p.x, 1.0 - p.y) for p in arrive.points))
-    return Masked(frozenset({part}), leave=leave, arrive=arrive)
+    leave, arrive = 1.0 - done, done
+    if is_whole:
+        leave, arrive = (1.0 - smoothstep(way, 0.0, _HANDOVER) for way in (done, 1.0 - done))
+    return Masked(frozenset({part}), leave=_curve(leave), arrive=_curve(arrive))
+
+
+def _curve(values: Floats) -> Curve:
+    fitted = curves.fit(np.linspace(0.0, 1.0, len(values)), values, 0.03, most_points=6)
+    return Curve(tuple(Point(round(p.x, 3), round(abs(p.y), 3)) for p in fitted.points))

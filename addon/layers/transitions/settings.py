@@ -56,6 +56,7 @@ class Result:
     made_from: str = setting("", "Keep a digest of all that the grade depends on")
     first_pass: str = setting("", "Keep a digest of the masks as they were generated")
     baked_as: str = setting("", "Keep a digest of the action as it was baked")
+    baked_from: str = setting("", "Keep what the recipe was made from when it was baked")
     is_stale: bool = setting(False, "Tell that a clip or a setting has changed since")
 
 

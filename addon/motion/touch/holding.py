@@ -129,7 +129,9 @@ def _pulls(side: _Side, other: _Side | None) -> Iterator[_Pull]:
             taller = actor.physique.height * actor.scale - partner.physique.height * partner.scale
             lead = taller if grip.only is Only.TALLER else -taller
             weight = np.where(lead > grip.difference, weight, 0.0)
-        record = record if grip.is_recorded else found.record()
+        if not grip.is_recorded:
+            record = found.record()
+            side.faults.append(f"{grip.label} is not recorded, so it does nothing; click Record.")
         yield _Pull(grip, found.effector, found.touched, record, weight)
 
 
