@@ -45,6 +45,24 @@ if TYPE_CHECKING:
         retarget_pair,
         try_sizes,
     )
+    from .addon.api.rigs import (
+        add_component,
+        add_grip,
+        apply_template,
+        center_gravity,
+        controls_of,
+        load_grips,
+        remove_component,
+        remove_rig,
+        save_grips,
+        save_template,
+        set_space,
+        snap_to_grip,
+        swap_driver,
+        swap_model,
+        switch_limb,
+        update_rig,
+    )
     from .addon.api.setup import (
         add_demo_character,
         add_layer,
@@ -63,8 +81,10 @@ __all__ = [
     "Finding",
     "LissomError",
     "add_check",
+    "add_component",
     "add_contact",
     "add_demo_character",
+    "add_grip",
     "add_layer",
     "add_lip_sync",
     "add_parameter",
@@ -74,6 +94,7 @@ __all__ = [
     "adopt_vrm_expressions",
     "adopt_vrm_springs",
     "apply",
+    "apply_template",
     "bake",
     "bake_action",
     "bake_camera",
@@ -81,7 +102,9 @@ __all__ = [
     "bake_living_expressions",
     "bake_transition",
     "capture_expression",
+    "center_gravity",
     "check",
+    "controls_of",
     "create_poses",
     "demo",
     "detect_contacts",
@@ -92,20 +115,31 @@ __all__ = [
     "generate_transitions",
     "lipsync",
     "load_expressions",
+    "load_grips",
     "make_playable",
     "record_contacts",
     "record_take",
     "refresh",
     "register",
     "remove_all",
+    "remove_component",
+    "remove_rig",
     "retarget",
     "retarget_all",
     "retarget_pair",
     "save_expressions",
+    "save_grips",
+    "save_template",
+    "set_space",
     "set_up_character",
     "set_up_face",
+    "snap_to_grip",
+    "swap_driver",
+    "swap_model",
+    "switch_limb",
     "try_sizes",
     "unregister",
+    "update_rig",
     "verify_export",
     "walk_transitions",
 ]
@@ -128,8 +162,8 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from .addon import errors
-    from .addon.api import faces, files, moves, output, pairs, setup
+    from .addon.api import faces, files, moves, output, pairs, rigs, setup
 
-    homes = (errors, faces, files, moves, output, pairs, setup)
+    homes = (errors, faces, files, moves, output, pairs, rigs, setup)
     found = (getattr(home, name, None) for home in homes)
     return next(filter(callable, found))

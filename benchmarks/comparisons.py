@@ -70,12 +70,19 @@ def solve(name: str, build: Build, frames: int, goal: str) -> Figure:
 
 
 def cold_bake(name: str, build: Build, frames: int, goal: str) -> Figure:
+    title = f"{name}: cold bake of {frames:,} frames"
+    return against_bake(title, build, frames, lissom.bake_action, goal)
+
+
+def against_bake(
+    name: str, build: Build, frames: int, job: Callable[[Any], Any], goal: str
+) -> Figure:
     """Lissom starts with nothing cached. Blender bakes the same rig with no layers at all."""
 
     def ours() -> float:
         obj = build(frames)
         live.forget()
-        return seconds(lambda: lissom.bake_action(obj))
+        return seconds(lambda: job(obj))
 
     def blenders() -> float:
         lissom.remove_all(build(frames))
@@ -92,7 +99,7 @@ def cold_bake(name: str, build: Build, frames: int, goal: str) -> Figure:
 
     own, other = medians(5, ours, blenders)
     return Figure(
-        f"{name}: cold bake of {frames:,} frames, against `nla.bake`",
+        f"{name}, against `nla.bake`",
         f"{other / own:.1f} times as fast ({own:.2f} against {other:.2f} s)",
         goal,
     )

@@ -12,6 +12,7 @@ import pairs
 import play
 import retarget
 import retarget_quality
+import rigs
 import springs
 import strafe
 
@@ -26,6 +27,7 @@ SUITES = {
     "retarget": retarget,
     "play": play,
     "pairs": pairs,
+    "rigs": rigs,
     "batches": batches,
     "retarget_quality": retarget_quality,
 }

@@ -20,10 +20,12 @@ MAY_IMPORT = {
     "addon.formats": BASE | {"addon.motion"},
     "addon.layers": BASE | {"addon.motion"},
     "addon.play": BASE | {"addon.motion", "addon.layers"},
+    "addon.rigging": BASE | {"addon.motion", "addon.layers", "addon.formats"},
     "addon.batch": BASE | {"addon.formats"},
     "addon.blender": BASE
     | BLENDER
-    | {"addon.motion", "addon.formats", "addon.layers", "addon.play", "addon.batch"},
+    | {"addon.motion", "addon.formats", "addon.layers", "addon.play", "addon.batch"}
+    | {"addon.rigging"},
     "operators": BLENDER | {"addon"},
     "panels": BLENDER | {"addon"},
 }

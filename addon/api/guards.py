@@ -1,14 +1,16 @@
 """Checks the arguments that many of the functions share."""
 
 import os
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from bpy.types import Action, Object
 
-from ..blender import characters, engine, markup
+from ..blender import characters, engine, live, markup
 from ..errors import LissomError
 from ..layers import KINDS
+from ..work import Work, finish
 
+T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -36,3 +38,11 @@ def settings_of(character: Any, layer: Any, kind: str) -> Any:
     if layer.kind != kind:
         raise LissomError(f"'{layer.name}' is not a {KINDS[kind].label} layer.")
     return layer.settings
+
+
+def done(character: Object, work: Work[T]) -> T:
+    """For work that may change other characters too."""
+    with live.quietly(character):
+        result = finish(work)
+    live.mark_all_suspect()
+    return result

@@ -1,20 +1,17 @@
 """Two characters: their contacts, and their transitions."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from bpy.types import Action, Object
 
-from ..blender import contacts, generating, live, pairs, touching
+from ..blender import contacts, generating, pairs, touching
 from ..errors import LissomError, listed
 from ..layers.contacts.contact import Contact
 from ..layers.contacts.sizes import Trial
 from ..motion.touch.spots import Spot
 from ..motion.touch.touches import Other
-from ..work import Work, finish
-from .guards import ready, settings_of, usable
-
-T = TypeVar("T")
+from .guards import done, ready, settings_of, usable
 
 
 def add_contact(
@@ -37,28 +34,28 @@ def add_contact(
         raise LissomError(f"A contact cannot be on {on!r}; use {listed(Other.__members__)}.")
     (own, bone), (other, other_bone) = _spot(effector), _spot(part)
     contact = Contact(own, bone, Other[on], other, other_bone, int(first), int(last))
-    return _done(character, touching.add(character, layer, contact))
+    return done(character, touching.add(character, layer, contact))
 
 
 def detect_contacts(character: Object, layer: Any) -> list[Any]:
     """Find and record the contacts of a Contacts layer, and return the new ones."""
     ready(character)
     settings_of(character, layer, "contacts")
-    return _done(character, touching.detect(character, layer))
+    return done(character, touching.detect(character, layer))
 
 
 def record_contacts(character: Object, layer: Any) -> None:
     """Record each of the active action's contacts again, as the characters are now."""
     ready(character)
     settings_of(character, layer, "contacts")
-    _done(character, touching.record(character, layer, contacts.stored(character)))
+    done(character, touching.record(character, layer, contacts.stored(character)))
 
 
 def try_sizes(character: Object, layer: Any) -> list[Trial]:
     """Solve a Contacts layer for other heights and builds, and return the worst error of each."""
     ready(character)
     settings_of(character, layer, "contacts")
-    return _done(character, touching.try_sizes(character, layer))
+    return done(character, touching.try_sizes(character, layer))
 
 
 def retarget_pair(
@@ -72,7 +69,7 @@ def retarget_pair(
         raise LissomError("Give two characters, and two sources.")
     for character in characters:
         usable(character)
-    return _done(characters[0], pairs.retarget(characters, sources, fps))
+    return done(characters[0], pairs.retarget(characters, sources, fps))
 
 
 def generate_transitions(character: Object, layer: Any, *, reset: bool = False) -> list[str]:
@@ -82,14 +79,14 @@ def generate_transitions(character: Object, layer: Any, *, reset: bool = False) 
     """
     ready(character)
     names = settings_of(character, layer, "transitions").recipes.keys()
-    return _done(character, generating.generate(layer, set(names), reset=reset))
+    return done(character, generating.generate(layer, set(names), reset=reset))
 
 
 def generate_table(character: Object, layer: Any) -> list[str]:
     """Generate and grade the transitions of the layer's table, and return any warnings."""
     ready(character)
     settings_of(character, layer, "transitions")
-    return _done(character, generating.generate_table(layer))
+    return done(character, generating.generate_table(layer))
 
 
 def bake_transition(character: Object, layer: Any, name: str) -> list[Action]:
@@ -97,7 +94,7 @@ def bake_transition(character: Object, layer: Any, name: str) -> list[Action]:
     ready(character)
     if name not in settings_of(character, layer, "transitions").recipes:
         raise LissomError(f"'{layer.name}' has no transition {name!r}.")
-    return _done(character, generating.bake(layer, name))
+    return done(character, generating.bake(layer, name))
 
 
 def add_transition_states(character: Object, layer: Any) -> None:
@@ -109,10 +106,3 @@ def add_transition_states(character: Object, layer: Any) -> None:
 
 def _spot(name: str) -> tuple[Spot, str]:
     return (Spot[name], "") if name in Spot.__members__ else (Spot.BONE, name)
-
-
-def _done(character: Object, work: Work[T]) -> T:
-    with live.quietly(character):
-        result = finish(work)
-    live.mark_all_suspect()
-    return result

@@ -33,6 +33,11 @@ def bone_path(bone: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"]'
 
 
+def switch_path(switch: tuple[str, str]) -> str:
+    """Of a bone's custom property."""
+    return f'{bone_path(switch[0])}["{switch[1]}"]'
+
+
 def rotation_property(mode: str) -> str:
     special = {QUATERNION: "rotation_quaternion", AXIS_ANGLE: "rotation_axis_angle"}
     return special.get(mode, "rotation_euler")
@@ -65,6 +70,16 @@ def write(
     action.update_tag()
     if editable:
         action_reader.forget()
+
+
+def add(action: Action, slot: versions.Slot, tracks: Iterable[Track]) -> None:
+    """Curves that the slot does not have yet, to be edited."""
+    for track, places in thinned(tracks):
+        curve = versions.new_fcurve(action, slot, track.path, track.index, track.group)
+        fill(curve, places, track.interpolation)
+        curve.keyframe_points.handles_recalc()
+    action.update_tag()
+    action_reader.forget()
 
 
 def fill(curve: FCurve, places: Floats, interpolation: Interpolation) -> None:

@@ -60,6 +60,12 @@ def is_played(action: Any) -> bool:
     return action is not None and versions.has_lissom_data(action) and action.lissom.is_played
 
 
+def clip_name(action: Any) -> str:
+    """One that a change of the rig has made goes by the name of its original, until renamed."""
+    former = action.lissom.clip_name if versions.has_lissom_data(action) else ""
+    return former if former and action.name.startswith(former[:50]) else action.name
+
+
 def shows_layers(obj: Any) -> bool:
     return is_character(obj) and obj.lissom.live and len(obj.lissom.layers) > 0
 

@@ -10,7 +10,7 @@ from .characters import Character
 from .properties import edits, naming, transfer
 
 _EDITABLE = re.compile(
-    r"lissom\.(capsules|(markup|rules|export|poses|play|layers\[\d+\])(\.\w+(\[\d+\])?)*\.\w+)"
+    r"lissom\.(capsules|rig\.components\[\d+\]\.grips|(markup|rules|export|poses|play|layers\[\d+\])(\.\w+(\[\d+\])?)*\.\w+)"
 )
 
 

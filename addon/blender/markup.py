@@ -93,7 +93,7 @@ def follow_renames(obj: Character) -> None:
     new = [entry for entry in places if entry not in known]
     renames: dict[str, str] = {}
     for name, place in gone:
-        if match := next((entry for entry in new if entry[1] == place), None):
+        if match := next((entry for entry in new if _is_near(entry[1], place)), None):
             new.remove(match)
             renames[name] = match[0]
     markup.known_bones = text
@@ -105,6 +105,7 @@ def follow_renames(obj: Character) -> None:
         transfer.rename(layer.mask, Refers.BONE, renames)
     for capsule in obj.lissom.capsules:
         transfer.rename(capsule, Refers.BONE, renames)
+    transfer.rename(obj.lissom.rig, Refers.BONE, renames)
     contacts.rename(obj, renames)
     face.rename(obj, {Address("", old): Address("", new) for old, new in renames.items()})
 
@@ -124,6 +125,12 @@ def _places(obj: Character) -> list[list[str]]:
         [name, row.astype(np.float32).tobytes().hex()]
         for name, row in zip(bones.keys(), ends, strict=True)
     ]
+
+
+def _is_near(one: str, other: str) -> bool:
+    """Edit Mode rounds every bone a little."""
+    first, second = (np.frombuffer(bytes.fromhex(text), np.float32) for text in (one, other))
+    return one == other or bool(np.abs(first - second).max() <= 1e-5 * np.abs(first).max())
 
 
 def _first_pose(obj: Character, action: Any, rig: Rig, skeleton: Skeleton) -> Floats:

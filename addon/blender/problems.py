@@ -8,6 +8,7 @@ from ..motion.body import chain_label
 from ..motion.markup import Role, Side
 from . import characters, live, versions
 from .characters import Character
+from .rigging import stored as rigs
 
 
 def of(obj: Character) -> list[str]:
@@ -23,6 +24,7 @@ def of(obj: Character) -> list[str]:
         for own in stored.poses.sets
         if own.last_lender and not own.lender
     ]
+    found += filter(None, [rigs.unplayable(obj)])
     found += [f"{layer.name}: {text}" for layer in stored.layers for text in of_layer(obj, layer)]
     if stored.live and stored.layers:
         if characters.is_baked(characters.active_action(obj)):

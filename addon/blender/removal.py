@@ -4,9 +4,11 @@ from typing import Any
 
 import bpy
 
+from ..work import finish
 from . import characters, curve_widget, live, markers, own_keys, pose_editing, preview, versions
 from .characters import Character
 from .face import posing
+from .rigging import editing, stored
 from .shape_keys import clips
 
 
@@ -16,6 +18,8 @@ def remove_all(obj: Character) -> None:
     if characters.is_character(obj):
         pose_editing.finish(obj)
         posing.finish_editing(obj, keep=False)
+    if stored.components(obj) and not obj.override_library:
+        finish(editing.remove_all(obj))
     preview.remove(obj)
     others = [other for other in characters.among(bpy.data.objects) if other != obj]
     shared = {action for other in others for action in characters.actions_in_use(other)}
@@ -34,8 +38,8 @@ def remove_all(obj: Character) -> None:
 def _release(action: Any) -> None:
     if not versions.has_lissom_data(action):
         return
-    kept = [action.lissom.source, *clips.release(action)]
-    action.lissom.source = None
+    kept = [action.lissom.source, action.lissom.replaces, *clips.release(action)]
+    action.lissom.source = action.lissom.replaces = None
     action.property_unset("lissom")
     for other in kept:
         if other and not other.users:

@@ -1,5 +1,6 @@
 """The differences between Blender versions, kept in one place."""
 
+from collections.abc import Container
 from typing import Any, TypeAlias
 
 import bpy
@@ -99,6 +100,11 @@ def selected_bones(obj: Any) -> list[str]:
     return [
         bone.name for bone in bones if (bone if bpy.app.version >= (5, 0) else bone.bone).select
     ]
+
+
+def select_bones(obj: Any, names: Container[str]) -> None:
+    for bone in obj.pose.bones:
+        (bone if bpy.app.version >= (5, 0) else bone.bone).select = bone.name in names
 
 
 def strips(editor: Any) -> Any:

@@ -1,6 +1,6 @@
 """The problem spotter: checks that find known faults, and fixes where one is safe."""
 
-from . import data, keys, motion
+from . import data, keys, motion, rig
 from .registry import CHECKS, Finding, Scope, Subject, add, run
 
 __all__ = ["CHECKS", "Finding", "Scope", "Subject", "add", "run"]
@@ -12,6 +12,8 @@ CHECKS.update(
         "version": data.version,
         "markup": data.missing_markup,
         "references": data.references,
+        "model": rig.model,
+        "rig": rig.rig,
         "scale": data.uneven_scale,
         "rotation_mode": keys.rotation_modes,
         "quaternion_flip": keys.quaternion_flips,

@@ -8,6 +8,7 @@ from . import (
     locomotion,
     play,
     retarget,
+    rig,
     springs,
     strafe,
     transitions,
@@ -25,4 +26,5 @@ SAMPLES = {
     "play": play.build,
     "contacts": contacts.build,
     "transitions": transitions.build,
+    "rig": rig.build,
 }

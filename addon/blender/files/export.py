@@ -15,6 +15,7 @@ from ...errors import LissomError, listed
 from ...formats import files
 from .. import bake, characters, live, versions
 from ..characters import Character
+from ..rigging import stored
 from ..sampling import dependencies, stepping
 from ..shape_keys import clips, drivers, meshes
 from ..takes import Take
@@ -22,6 +23,11 @@ from . import exporters, fbx
 from .quiet import silenced
 
 EXPORTABLE = (".glb", ".gltf", ".fbx", ".bvh")
+_WITHOUT_CONTROLS = {
+    ".glb": {"export_def_bones": True},
+    ".gltf": {"export_def_bones": True},
+    ".fbx": {"use_armature_deform_only": True},
+}
 
 Reel: TypeAlias = Mapping[str, Mapping[Character, Take]]  # by the name of each clip
 
@@ -36,7 +42,11 @@ def clip_name(obj: Character) -> str:
     if action is None:
         return obj.name
     source = (action.lissom.source or obj).name if characters.is_baked(action) else ""
-    return source if source and action.name.startswith(f"{source} Baked") else action.name
+    return (
+        source
+        if source and action.name.startswith(f"{source} Baked")
+        else characters.clip_name(action)
+    )
 
 
 def export(takes: Mapping[Character, Take], path: Path, name: str) -> list[str]:
@@ -68,9 +78,12 @@ def export_clips(
         for copy in copies.values():
             scene.collection.objects.link(copy)
         stand_ins: dict[Any, Any] = {}
+        added = {obj: stored.tags(obj) for obj in takes}
         for obj in takes:
             stand_ins |= _cast(obj, reel, copies, cleanup, on_tracks=on_tracks)
             armature = cleanup.enter_context(_own_armature(copies[obj]))
+            for bone in armature.bones if any(added.values()) else ():
+                bone.use_deform = bone.name not in added[obj]  # all that the exporters then take
             if suffix == ".fbx":
                 fbx.keep_apart(
                     copies[obj], scene, [t for c in reel.values() for t in c[obj].tracks]
@@ -88,6 +101,7 @@ def export_clips(
         scene.name = name  # FBX names its take after the scene
         with files.replacing(path) as draft:
             options = exporters.options(suffix, None if on_tracks else name, keeps_keys=keeps_keys)
+            options |= _WITHOUT_CONTROLS.get(suffix, {}) if any(added.values()) else {}
             extra = fbx_options if suffix == ".fbx" else None
             exporters.run(scene, copies[lead], draft, {**options, **(extra or {})})
     is_shaped = any(take.shapes for clip in reel.values() for take in clip.values())

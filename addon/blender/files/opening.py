@@ -86,7 +86,7 @@ def clips_of(obj: Character, among: Container[Any] | None = None) -> dict[str, A
         for s in t.strips
         if s.action and s.action.name.startswith(t.name)
     }
-    found, shaped = dict[str, Any](), meshes.shaped(obj)
+    found, shaped = dict[Any, str](), meshes.shaped(obj)
     action: Any
     for action in (own for own in bpy.data.actions if among is None or own in among):
         curves = versions.fcurves(action, versions.slot_for(action, obj))
@@ -97,7 +97,24 @@ def clips_of(obj: Character, among: Container[Any] | None = None) -> dict[str, A
             entry.name in shaped for entry in action.lissom.shape_clips
         )
         if (moves_bones or is_own_bake) and not action.name.startswith(".Lissom"):
-            found[imported.get(action, action.name)] = action
+            found[action] = imported.get(action, action.name)
+    return _current(obj, found)
+
+
+def _current(obj: Character, names: dict[Any, str]) -> dict[str, Any]:
+    """An action that a change of the rig has made stands for the one that it replaces."""
+    own = obj.lissom.id if characters.is_character(obj) else None
+    actions: Any = bpy.data.actions
+    heirs = [a for a in actions if versions.has_lissom_data(a) and a.lissom.carried_as]
+    replaced = {heir.lissom.replaces for heir in heirs if heir.lissom.owner == own}
+    replaced -= {characters.active_action(obj)}
+    names = {action: name for action, name in names.items() if action not in replaced}
+    found, taken = dict[str, Any](), set(names.values())
+    for action, name in names.items():
+        former = characters.clip_name(action)
+        found[name if former in taken or former in found or action not in heirs else former] = (
+            action
+        )
     return found
 
 

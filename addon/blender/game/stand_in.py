@@ -35,6 +35,7 @@ def skeleton_for(obj: Character, shot: Shot, *, needs_root: bool) -> GameSkeleto
     space = matrices.compose(np.zeros(3), turn, matrices.scale_of(base) * meters)
     space = space @ matrices.compose(-shot.anchor, rotations.IDENTITY)
     root = "" if body.root == NONE else body.skeleton.names[body.root]
+    rig = rig.bare
     if not rig.has_mechanisms:
         return GameSkeleton.of(rig.skeleton, rig.skeleton.index, root, space, needs_root=needs_root)
     kept = {

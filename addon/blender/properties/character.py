@@ -8,6 +8,7 @@ from ...layers.contacts.contact import Contact
 from ...layers.delivery import ExportPlan, Rules
 from ...layers.sets import AnimationSets
 from ...play.settings import PlaySettings
+from ...rigging.components import RigRecord
 from .face import ExpressionProperties, FaceProperties
 from .generated import HIDDEN, INSERTABLE, OVERRIDABLE, STORED, group_for
 from .layer import LayerProperties
@@ -50,6 +51,7 @@ class CharacterProperties(PropertyGroup):
     play: PointerProperty(type=group_for(PlaySettings), override=OVERRIDABLE)
     export: PointerProperty(type=group_for(ExportPlan), override=OVERRIDABLE)
     rules: PointerProperty(type=group_for(Rules), override=OVERRIDABLE)
+    rig: PointerProperty(type=group_for(RigRecord), override=OVERRIDABLE)
     face: PointerProperty(type=FaceProperties, override=OVERRIDABLE)
     expressions: CollectionProperty(
         name="Expressions", type=ExpressionProperties, override=INSERTABLE

@@ -92,6 +92,11 @@ class ActionProperties(PropertyGroup):
     is_baked: BoolProperty(**HIDDEN)
     source: PointerProperty(type=Action, **HIDDEN)  # of a bake; None if there was no action
     source_state: StringProperty(**HIDDEN)  # JSON: the unkeyed pose that the bake covers up
+    replaces: PointerProperty(
+        type=Action, **HIDDEN
+    )  # the one that a change of the rig made it from
+    clip_name: StringProperty(**HIDDEN)  # of that one, which it is exported under
+    carried_as: StringProperty(**HIDDEN)  # a digest of its keys, as that change left them
     shape_clips: CollectionProperty(type=ShapeClipProperties, override=INSERTABLE)
 
 

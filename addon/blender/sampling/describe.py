@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -11,6 +12,7 @@ from bpy.types import Object, PoseBone
 from ...motion.rigs.rig import Bone, Effect, Link, Rig
 from ...motion.skeleton import NONE, Skeleton
 from .. import preview, rna
+from ..rigging import stored
 from .dependencies import animated_paths, drivers_of
 
 _CHANNEL = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.(location|rotation_\w+|scale)')
@@ -73,7 +75,9 @@ def rig_of(obj: Any) -> Rig:
                 read_raw=name in read_raw,
             )
         )
-    return Rig(skeleton, tuple(bones))
+    added = frozenset(skeleton.index[name] for name in stored.tags(obj))
+    rig = Rig(skeleton, tuple(bones), added)
+    return replace(rig, kit=stored.kit_of(obj, rig.bare.skeleton)) if added else rig
 
 
 def channel_owner(path: str) -> str | None:

@@ -35,7 +35,13 @@ def digest(*parts: Any) -> bytes:
 def of_rig(rig: Rig) -> bytes:
     skeleton = rig.skeleton
     shape = (skeleton.rest_matrices, skeleton.lengths, skeleton.connected)
-    return digest(skeleton.names, skeleton.parents, rig.bones, *(a.tobytes() for a in shape))
+    return digest(
+        skeleton.names,
+        skeleton.parents,
+        rig.bones,
+        rig.kit and rig.kit.stamp,
+        *(a.tobytes() for a in shape),
+    )
 
 
 def of_motion(obj: Object, character: Object | None = None) -> bytes:

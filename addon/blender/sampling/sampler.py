@@ -12,11 +12,13 @@ from ...errors import LissomError
 from ...motion import rotation_modes
 from ...motion.arrays import Floats, Indices
 from ...motion.pose import Pose
+from ...motion.rigs import mechanics
+from ...motion.rigs.kit import Switch
 from ...motion.rigs.rig import Rig, RigSample
 from ...work import Work
 from .. import versions
 from ..action_reader import OWN_PREFIX, ActionReader
-from ..action_writer import rotation_property
+from ..action_writer import rotation_property, switch_path
 from . import channels, dependencies, placement
 from .channels import Channels
 from .stepping import Recording
@@ -80,7 +82,8 @@ class Sampler:
         return self.sample
 
     def _needs_stepping(self, obj: Any, reader: ActionReader) -> bool:
-        if self.rig.has_mechanisms or (dependencies.is_layered(obj) and not self._alone):
+        is_opaque = self.rig.has_mechanisms and not self.rig.is_all_kit
+        if is_opaque or (dependencies.is_layered(obj) and not self._alone):
             return True
         return not (placement.is_keyed_plainly(obj, reader) and placement.has_plain_parents(obj))
 
@@ -96,7 +99,15 @@ class Sampler:
         frames, pose = self._played(bones, reader)
         pose.position[:, self.rig.skeleton.connected] = 0.0
         placed = placement.from_curves(obj, reader, frames)
-        return Sample(frames, RigSample(pose, None, np.empty((len(frames), 0))), placed, {})
+        switches = {own: _switch(obj, reader, own, frames) for own in self._switches}
+        posed = mechanics.Run(self.rig, pose, switches).everything() if self.rig.kit else None
+        return Sample(
+            frames, RigSample(pose, posed, np.empty((len(frames), 0)), switches), placed, {}
+        )
+
+    @property
+    def _switches(self) -> list[Switch]:
+        return list(self.rig.kit.switches) if self.rig.kit else []
 
     def _plan_steps(
         self, obj: Any, bones: Channels, reader: ActionReader
@@ -112,7 +123,7 @@ class Sampler:
             keyed = [np.zeros(len(frames))] + [reader.values(a, frames) for a in reader.varying()]
             table = np.column_stack(keyed).astype(np.float32)
             _, distinct, rows = np.unique(table, axis=0, return_index=True, return_inverse=True)
-        paths = [] if self._alone else indirect_paths(obj)
+        paths = [*([] if self._alone else indirect_paths(obj)), *map(switch_path, self._switches)]
         link_count = sum(len(bone.links) for bone in self.rig.bones)
         return (
             frames,
@@ -132,10 +143,10 @@ class Sampler:
             )
         basis["location"][:, self.rig.skeleton.connected] = 0.0
         posed = recording.posed[rows] if self.rig.has_mechanisms else None
-        sample = RigSample(
-            Pose(basis["location"], rotation, basis["scale"]), posed, recording.influence[rows]
-        )
         values = {path: recorded[rows] for path, recorded in recording.values.items()}
+        switches = {own: values.pop(switch_path(own)) for own in self._switches}
+        keyed = Pose(basis["location"], rotation, basis["scale"])
+        sample = RigSample(keyed, posed, recording.influence[rows], switches)
         return Sample(frames, sample, recording.placement[rows], values)
 
 
@@ -161,6 +172,13 @@ def indirect_paths(obj: Object) -> Sequence[str]:
     if dependencies.is_layered(obj):
         paths = dependencies.animated_paths(obj)
     return sorted(p for p in paths if p.startswith(OWN_PREFIX) and versions.resolves(obj, p))
+
+
+def _switch(obj: Object, reader: ActionReader, switch: Switch, frames: Floats) -> Floats:
+    path = switch_path(switch)
+    if (path, 0) in reader.keys:
+        return reader.values((path, 0), frames)
+    return np.full(len(frames), obj.path_resolve(path), dtype=float)
 
 
 def _depends_only_on_itself(obj: Object) -> bool:

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ...errors import listed
-from .. import posing, rotations
-from ..arrays import length
+from .. import matrices, posing, rotations
+from ..arrays import Indices, length
 from ..pose import Pose
 from ..skeleton import Skeleton
+from . import mechanics
 from .controls import Controls, find_controls
 from .follow import Follower
 from .inheritance import pose_bones
@@ -28,7 +29,8 @@ class Change:
 class Binding:
     def __init__(self, rig: Rig, skeleton: Skeleton, sample: RigSample) -> None:
         self.rig, self.skeleton = rig, skeleton
-        self._bones = [rig.skeleton.index[name] for name in skeleton.names]
+        raw = rig.kit.raw if rig.kit else {}
+        self._bones = [rig.skeleton.index[raw.get(name, name)] for name in skeleton.names]
         self._is_direct = (
             skeleton is rig.skeleton
             and sample.posed is None
@@ -76,6 +78,9 @@ class Binding:
 
     def with_offsets(self, change: Change, bones: list[int], offsets: Pose) -> Change:
         """With more on some bones' own channels, which needs no mapping through the controls."""
+        if kit := self.rig.kit:
+            names, index = self.rig.skeleton.names, self.rig.skeleton.index
+            bones = [index[r[0].target] if (r := kit.rules_of(names[b])) else b for b in bones]
         merged = sorted({*change.bones, *bones})
         channels = self.sample.channels[:, merged]
         channels[:, [merged.index(bone) for bone in change.bones]] = change.channels
@@ -101,6 +106,8 @@ class Binding:
         pairs = zip(result[:, joints].channels, self.pose[:, joints].channels, strict=True)
         rows = np.flatnonzero(np.any([(a != b).any(axis=(1, 2)) for a, b in pairs], axis=0))
         before, after = self.pose[rows], result[rows]
+        if self.rig.kit:
+            return self._through_kit(rows, before, after)
         follower = Follower(
             self.rig, self.controls, self.sample, rows, self.skeleton, before, after
         )
@@ -109,6 +116,23 @@ class Binding:
         for column, bone in enumerate(bones):
             channels[rows, column] = follower.channels[bone]
         return bones, channels, follower.sheared
+
+    def _through_kit(
+        self, rows: Indices, before: Pose, after: Pose
+    ) -> tuple[list[int], Pose, list[int]]:
+        skeleton, sample = self.skeleton, self.sample[rows]
+        assert sample.posed is not None
+        moved = skeleton.below(np.flatnonzero(before.differs(after)).tolist())
+        shifts = skeleton.matrices(after, moved) @ matrices.inverse(
+            skeleton.matrices(before, moved)
+        )
+        named = {skeleton.names[joint]: shifts[:, n] for n, joint in enumerate(moved)}
+        posed = sample.posed.astype(float)
+        run = mechanics.following(self.rig, sample.channels, sample.switches, posed, named)
+        bones = sorted(run.changed)
+        channels = self.sample.channels[:, bones]
+        channels[rows] = run.channels[:, bones]
+        return bones, channels, []
 
     def _warnings(self, bones: list[int], sheared: list[int]) -> list[str]:
         scales = np.abs(self.sample.channels.scale[:, bones]).min(axis=(0, 2), initial=1.0)

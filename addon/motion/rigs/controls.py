@@ -34,6 +34,12 @@ def find_controls(rig: Rig, skeleton: Skeleton, influence: Floats) -> Controls:
     """Each joint, from the top down, claims the bones that carry it and are not yet claimed."""
     bones = [rig.skeleton.index[name] for name in skeleton.names]
     members = set(bones)
+    if kit := rig.kit:
+        served = {name: name for name in skeleton.names} | {
+            n: p.joint for n, p in kit.pieces.items()
+        }
+        leaders = {rig.skeleton.index[name]: skeleton.index[own] for name, own in served.items()}
+        return Controls(leaders, free={rig.skeleton.index[n] for n in served if kit.is_free(n)})
     found = Controls(free=_free_bones(rig, members))
     found.leaders = {bone: joint for joint, bone in enumerate(bones)}
 

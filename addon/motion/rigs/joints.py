@@ -10,6 +10,8 @@ _CARRYING = (Effect.TRANSFORM, Effect.PARENT, Effect.LOCATION)
 
 
 def plain_skeleton(rig: Rig) -> Skeleton:
+    if rig.added:
+        return rig.bare.skeleton
     skeleton = rig.skeleton
     joints = _choose_joints(rig)
     if len(joints) == len(skeleton):

@@ -1,12 +1,16 @@
 """A description of a whole armature, mechanisms included."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
+import numpy as np
+
 from ..arrays import Floats, Rows
 from ..pose import Pose
-from ..skeleton import Skeleton
+from ..skeleton import NONE, Skeleton
+from .kit import Kit, Switch
 
 
 class Effect(Enum):
@@ -57,6 +61,43 @@ class Bone:
 class Rig:
     skeleton: Skeleton  # every bone, under its real parent
     bones: tuple[Bone, ...]
+    added: frozenset[int] = frozenset()  # by rig components
+    kit: Kit | None = None  # None if there are no components, or if bones of theirs are lost
+
+    @cached_property
+    def bare(self) -> "Rig":
+        """Without what rig components have added."""
+        if not self.added:
+            return self
+        skeleton, kept = self.skeleton, [b for b in range(len(self.bones)) if b not in self.added]
+
+        def parent_of(bone: int) -> int:
+            return next((b for b in skeleton.lineage(bone)[-2::-1] if b not in self.added), NONE)
+
+        bare = skeleton.rearranged({bone: parent_of(bone) for bone in kept})
+        own = (self.bones[skeleton.index[name]] for name in bare.names)
+        return Rig(bare, tuple(replace(bone, links=(), driven=False) for bone in own))
+
+    @cached_property
+    def is_all_kit(self) -> bool:
+        """Whether the kit tells all that its constraints and drivers do."""
+        kit, index = self.kit, self.skeleton.index
+
+        def is_as_built(name: str, bone: Bone) -> bool:
+            assert kit
+            rules, piece = kit.rules_of(name), kit.pieces.get(name)
+            built = [(index.get(r.target), r.share == 1) for r in rules if not r.is_outside]
+            is_driven = bool(piece and piece.bend)
+            return (built, is_driven) == (
+                [(n.target, n.can_be_full) for n in bone.links],
+                bone.driven,
+            )
+
+        return bool(kit) and all(map(is_as_built, self.skeleton.names, self.bones))
+
+    @cached_property
+    def extent(self) -> float:
+        return float(np.ptp(np.vstack([self.skeleton.heads, self.skeleton.tails]), axis=0).max())
 
     @cached_property
     def has_mechanisms(self) -> bool:
@@ -75,6 +116,7 @@ class RigSample:
     channels: Pose  # samples by bones: location, rotation and scale as they are keyed
     posed: Floats | None  # armature-space matrices; None where the channels tell it all
     influence: Floats  # samples by links
+    switches: Mapping[Switch, Floats] = field(default_factory=dict)
 
     @cached_property
     def is_still(self) -> bool:
@@ -84,4 +126,5 @@ class RigSample:
 
     def __getitem__(self, rows: Rows) -> "RigSample":
         posed = None if self.posed is None else self.posed[rows]
-        return RigSample(self.channels[rows], posed, self.influence[rows])
+        switches = {switch: values[rows] for switch, values in self.switches.items()}
+        return RigSample(self.channels[rows], posed, self.influence[rows], switches)

@@ -1,0 +1,186 @@
+"""Rekeys a rig's controls over some frames of the active action, without moving the skeleton."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...errors import LissomError
+from ...motion import mass
+from ...motion.arrays import Floats
+from ...motion.pose import Pose
+from ...motion.rigs import mechanics
+from ...motion.rigs.kit import Act, Kit, Rule, Switch, Use
+from ...motion.rigs.rig import Rig
+from ...rigging.components import Kind
+from ...rigging.draft import SPACE
+from ...rigging.limbs import IK
+from ...work import Work, finish
+from .. import action_reader, characters, markup
+from ..characters import Character
+from ..properties import edits
+from ..sampling import describe
+from . import carrying, clips, editing, keys, stored
+from .clips import Seen
+
+Frames = tuple[int | None, int | None]  # the first and the last; None is that end of the clip
+WHOLE: Frames = (None, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Some frames of the active action, or the pose if there is none."""
+
+    obj: Character
+    kit: Kit
+    seen: Seen
+    span: tuple[int, int]  # of the whole clip
+
+    @staticmethod
+    def of(obj: Character, frames: Frames) -> Work["Stretch"]:
+        action_reader.forget()
+        markup.follow_renames(obj)
+        rig, action, scene = (
+            describe.rig_of(obj),
+            characters.active_action(obj),
+            characters.scene_of(obj),
+        )
+        if rig.kit is None:
+            raise LissomError("The rig is not as its components would build it; use Update Rig.")
+        if action and action.library:
+            raise LissomError(f"The action '{action.name}' is linked; make it local first.")
+        ends = [
+            scene.frame_start,
+            scene.frame_end,
+            *(clips.span_of(obj, action)[0] if action else ()),
+        ]
+        if action and not clips.span_of(obj, action)[1] and frames == WHOLE and not _is_led(rig):
+            ends = ends[2:]
+        span = math.floor(min(ends)), math.ceil(max(ends))
+        first, last = (
+            end if given is None else given for given, end in zip(frames, span, strict=True)
+        )
+        if last < first:
+            raise LissomError(f"The range ends on frame {last}, before it starts on {first}.")
+        seen = yield from clips.see(obj, rig, action, (first, last))
+        if seen.is_plain:
+            raise LissomError(f"The action '{action.name}' keys the bones; use Update Rig first.")
+        return Stretch(obj, rig.kit, seen, (min(span[0], first), max(span[1], last)))
+
+    def control(self, component: str, part: str) -> str:
+        found = (n for n, p in self.kit.pieces.items() if p.key.startswith(f"{component}/{part}/"))
+        return next(name for name in found if self.kit.is_free(name))
+
+    def rematch(
+        self,
+        *,
+        moved: Mapping[str, Floats] | None = None,
+        fresh: Collection[str] = (),
+        under: "Stretch | None" = None,
+    ) -> None:
+        """Every other control stays where it was. `under` is the same frames with new switches."""
+        seen, now = self.seen, (under or self).seen
+        channels = seen.sample.rig.channels.copy()
+        for bone in (seen.rig.skeleton.index[name] for name in fresh):
+            channels[:, bone] = Pose.identity(len(channels))
+        kept = {name: seen.of(name) for name in self.kit.pieces if self.kit.is_free(name)}
+        run = mechanics.fitted(
+            seen.rig, channels, now.sample.rig.switches, seen.joints, kept | dict(moved or {}),
+            fresh=fresh, outside=now.of,
+        )  # fmt: skip
+        self.key(run.channels, cuts=under is not None)
+
+    def key(self, channels: Pose, *, cuts: bool = False) -> None:
+        obj, rig, old = self.obj, self.seen.rig, self.seen.sample.rig.channels
+        for bone, name in enumerate(rig.skeleton.names):
+            new, piece = channels[:, bone], self.kit.pieces.get(name)
+            if not self.kit.is_free(name) or mechanics.is_same(new, old[:, bone], rig):
+                continue
+            if action := characters.active_action(obj):
+                frames, free = self.seen.sample.frames, piece.free if piece else "lrs"
+                for track in keys.tracks(obj, name, frames, new, free, like=old.rotation[0, bone]):
+                    keys.splice(obj, action, track, self.span, cuts=cuts)
+            else:
+                keys.pose(obj, name, new)
+        obj.update_tag(refresh={"OBJECT", "DATA", "TIME"})
+        edits.notify(obj)
+
+    def set(self, switch: Switch, value: float) -> None:
+        if action := characters.active_action(self.obj):
+            track = keys.switch_track(switch, self.seen.sample.frames, value)
+            keys.splice(self.obj, action, track, self.span, cuts=True)
+        else:
+            self.obj.pose.bones[switch.bone][switch.name] = value
+
+
+def switch_limb(obj: Character, component: str, frames: Frames, *, to_ik: bool) -> Work[None]:
+    """The controls that take over are matched first."""
+    stretch = yield from Stretch.of(obj, frames)
+    pieces, uses = stretch.kit.pieces, (Use.IK, Use.OFFSET, Use.SHEAR) if to_ik else (Use.FK,)
+    control, components = stretch.control(component, "IK"), stored.components(obj)
+    first = next(own.first for own in components if own.id == component)
+    ids = {
+        component,
+        *(c.id for c in components if c.kind is Kind.REVERSE_FOOT and c.first == first),
+    }
+    stretch.rematch(fresh=[n for n, p in pieces.items() if p.component in ids and p.use in uses])
+    stretch.set(Switch(control, IK), float(to_ik))
+
+
+def set_space(obj: Character, control: str, space: Rule | None, frames: Frames) -> Work[list[str]]:
+    """With no `space`, back to its usual parent."""
+    key, spaces = stored.tags(obj).get(control, ""), stored.spaces(obj)
+    if not any(control == name for own in stored.controls(obj).values() for name, _ in own):
+        raise LissomError(f"'{control}' is not a control of the rig.")
+    known, warnings = spaces.get(key, ()), list[str]()
+    number = next((own.equals for own in known if replace(own, equals=0) == space), 0)
+    yield from Stretch.of(obj, frames)  # which refuses what cannot be keyed, before any change
+    if space and not number:
+        number = max((own.equals for own in known), default=0) + 1
+        spaces[key] = (*known, replace(space, equals=number))
+        warnings = finish(carrying.apply(obj, stored.components(obj), spaces))
+    elif not known:
+        return []
+    before = finish(Stretch.of(obj, frames))
+    before.set(Switch(control, SPACE), number)
+    before.rematch(under=finish(Stretch.of(obj, frames)))
+    return warnings
+
+
+def remove_spaces(obj: Character, control: str) -> Work[list[str]]:
+    spaces = stored.spaces(obj)
+    if spaces.pop(stored.tags(obj).get(control, ""), None) is None:
+        raise LissomError(f"'{control}' has no other space.")
+    return carrying.apply(obj, stored.components(obj), spaces)
+
+
+def space_of(obj: Character, target: Any, bone: str) -> Rule:
+    """Of an object or one of its bones; with no object, of the world."""
+    if target is None:
+        return Rule(Act.WORLD)
+    if bone and not (target.type == "ARMATURE" and bone in target.data.bones):
+        raise LissomError(f"'{target.name}' has no bone '{bone}'.")
+    if target == obj and not bone:
+        raise LissomError("Choose a bone of the character.")
+    return Rule(Act.COPY, bone, outside=target.name_full * (target != obj))
+
+
+def center_gravity(obj: Character, frames: Frames) -> Work[None]:
+    """Move the control to the true center of mass."""
+    own = next((own for own in stored.components(obj) if own.kind is Kind.COG), None)
+    if own is None:
+        raise LissomError("Add a Center of Gravity first.")
+    stretch, body = (yield from Stretch.of(obj, frames)), editing.body_of(obj)
+    joints, control = stretch.seen.joints, stretch.control(own.id, "COG")
+    pose = body.skeleton.pose_from(np.stack([joints[name] for name in body.skeleton.names], axis=1))
+    posed = stretch.seen.of(control).copy()
+    posed[:, :3, 3] = mass.center(body, pose)
+    stretch.rematch(moved={control: posed})
+
+
+def _is_led(rig: Rig) -> bool:
+    """Whether something outside may move it after its last key."""
+    assert rig.kit
+    return any(rule.is_outside for piece in rig.kit.pieces.values() for rule in piece.rules)

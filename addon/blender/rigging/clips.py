@@ -1,0 +1,175 @@
+"""The actions of a rigged character: which they are, their motion, and their successors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+
+from ...layers.schema import Refers
+from ...motion.arrays import Floats
+from ...motion.keys import Beyond
+from ...motion.rigs import inheritance, mechanics
+from ...motion.rigs.rig import Rig
+from ...work import Work, finish
+from .. import characters, inputs, own_keys, takes, versions
+from ..characters import Character
+from ..files import opening
+from ..properties import transfer
+from ..sampling import describe, sampler
+from ..sampling.sampler import Sample, Sampler
+
+_CARRIED = " (Rig)", " (Bones)"
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """An action by itself, on the rig as it was."""
+
+    rig: Rig
+    sample: Sample
+    keyed: frozenset[str] = frozenset()  # bones
+    cycles: bool = False
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it was made for the bare skeleton, and so does not play through the rig."""
+        kit = self.rig.kit
+        return bool(kit and self.keyed & kit.drives.keys() and not self.keyed & kit.pieces.keys())
+
+    @cached_property
+    def posed(self) -> Floats:
+        own = self.sample.rig
+        if own.posed is None or self.is_plain:
+            return inheritance.pose_bones(self.rig, own.channels)
+        return own.posed.astype(float)
+
+    @cached_property
+    def joints(self) -> dict[str, Floats]:
+        if self.is_plain:
+            return {name: self.of(name) for name in self.rig.bare.skeleton.names}
+        return mechanics.joints_in(self.rig, self.posed)
+
+    def of(self, bone: str) -> Floats:
+        return self.posed[:, self.rig.skeleton.index[bone]]
+
+
+def of(obj: Character) -> list[Any]:
+    """Those that it plays, and any other that moves its bones and is not another armature's."""
+    others = (other for other in bpy.data.objects if other.type == "ARMATURE" and other != obj)
+    taken = {action for other in others for action in characters.actions_in_use(other)}
+    used = characters.actions_in_use(obj) | {getattr(h, e.name) for h, e in _pointers(obj)}
+    free = set(own_keys.owned_actions(obj)) - taken
+    listed = set(opening.clips_of(obj).values())
+    return [
+        a for a in bpy.data.actions if a in listed & free or (a in used and keyed_bones(obj, a))
+    ]
+
+
+def keyed_bones(obj: Character, action: Any) -> frozenset[str]:
+    paths = (path for path, _ in sampler.reader_for(obj, action).keys)
+    return frozenset(
+        filter(obj.data.bones.__contains__, filter(None, map(describe.channel_owner, paths)))
+    )
+
+
+def see(
+    obj: Character, rig: Rig, action: Any, frames: tuple[float, float] | None = None
+) -> Work[Seen]:
+    """Over its own keys, or some whole `frames`. With no action, the pose under the keys."""
+    scene, base = characters.scene_of(obj), sampler.unkeyed_pose(obj)
+    if action is None:
+        with takes.blank_action(obj) as blank:
+            now = scene.frame_current
+            return Seen(rig, finish(Sampler(rig, now, now, base=base).take(obj, scene, blank)))
+    span, cycles = span_of(obj, action)
+    taker = Sampler(rig, *(frames or span), base=base, on_frames=bool(frames))
+    return Seen(rig, (yield from taker.take(obj, scene, action)), keyed_bones(obj, action), cycles)
+
+
+def span_of(obj: Character, action: Any) -> tuple[tuple[float, float], bool]:
+    """The frames that tell all of its motion, and whether they repeat."""
+    reader, scene = sampler.reader_for(obj, action), characters.scene_of(obj)
+    moving = {address: reader.keys[address] for address in reader.varying()}
+    manner = {
+        (*keys.frames[[0, -1]], bool(keys.before), bool(keys.after)) for keys in moving.values()
+    }
+    turns_on = any(
+        k.after is Beyond.REPEAT_OFFSET and "rotation" in p for (p, _), k in moving.items()
+    )
+    first, last, *beyond = min(manner, default=(0, 0, False, False))
+    if len(manner) == 1 and all(beyond) and not (reader.exotic or turns_on):
+        return (float(first), float(last)), True
+    ends = [*inputs.exact_range(action), *(round(end, 2) for end in action.curve_frame_range)]
+    if reader.exotic or any(keys.before or keys.after for keys in moving.values()):
+        ends += scene.frame_start, scene.frame_end
+    return (min(ends), max(ends)), False
+
+
+def is_expendable(obj: Character, action: Any) -> bool:
+    """Whether a change of the rig wrote all its keys, and it is this character's alone."""
+    if action.library or not versions.has_lissom_data(action):
+        return False
+    rivals = (other for other in bpy.data.objects if other.type == "ARMATURE" and other != obj)
+    is_shared = any(action in characters.actions_in_use(other) for other in rivals)
+    return (
+        action.lissom.carried_as == sampler.reader_for(obj, action).digest.hex() and not is_shared
+    )
+
+
+def succeed(obj: Character, old: Any, clip_name: str) -> Any:
+    """A copy that takes its place for this character. The old one stays in the file."""
+    new, slot = old.copy(), versions.slot_for(old, obj)
+    new.name, new.use_fake_user = _stem(old.name) + _CARRIED[0], True
+    if not old.library:
+        old.use_fake_user = True
+    own_keys.claim(obj, new)
+    new.lissom.replaces, new.lissom.clip_name = old, clip_name
+    animation = obj.animation_data
+    strips = (
+        [strip for track in animation.nla_tracks for strip in track.strips] if animation else []
+    )
+    for user in filter(None, [animation, *strips, *(inner for s in strips for inner in s.strips)]):
+        if user.action == old:
+            _play(user, new, slot)
+    for holder, entry in _pointers(obj):
+        if getattr(holder, entry.name) == old:
+            setattr(holder, entry.name, new)
+    for baked in own_keys.owned_actions(obj):
+        if characters.is_baked(baked) and baked.lissom.source == old:
+            baked.lissom.source = new
+    return new
+
+
+def sign(obj: Character, action: Any, *, is_rigged: bool) -> None:
+    action.lissom.carried_as = sampler.reader_for(obj, action).digest.hex()
+    if _stem(action.name) != action.name and _CARRIED[not is_rigged] not in action.name:
+        action.name = _stem(action.name) + _CARRIED[not is_rigged]
+
+
+def _play(user: Any, action: Any, slot: Any) -> None:
+    """A strip would take on the length of its new action."""
+    names = ("action_frame_start", "action_frame_end", "scale", "repeat")
+    timing = {name: getattr(user, name) for name in names if hasattr(user, name)}
+    user.action = action
+    if slot:
+        user.action_slot = next(own for own in action.slots if own.handle == slot.handle)
+    for name, value in timing.items():
+        if getattr(user, name) != value:
+            setattr(user, name, value)
+
+
+def _stem(name: str) -> str:
+    for ending in _CARRIED:
+        name = name.partition(ending)[0]
+    return name[:52]
+
+
+def _pointers(obj: Character) -> list[tuple[Any, Any]]:
+    stored = obj.lissom
+    groups = [
+        *(layer.settings for layer in stored.layers if layer.kind),
+        stored.poses,
+        stored.export,
+    ]
+    return [found for group in groups for found in transfer.fields(group, Refers.ACTION)]

@@ -1,0 +1,147 @@
+"""Writes the channels of controls and joints into an action that has other curves too."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...motion import inbetweens, rotation_modes, rotations
+from ...motion.arrays import Floats
+from ...motion.keys import Interpolation
+from ...motion.pose import Pose
+from .. import action_reader, action_writer, rna, versions
+from ..action_writer import Track, bone_path, rotation_property
+from ..characters import Character
+from ..sampling import describe
+
+_STILL = 2e-6  # of a value's size; less is the noise of single precision
+
+
+def tracks(
+    obj: Character,
+    bone: str,
+    frames: Floats,
+    channels: Pose,
+    free: str,
+    like: Floats = rotations.IDENTITY,
+) -> Iterator[Track]:
+    """The rotation goes on from `like` without a flip."""
+    mode = obj.pose.bones[bone].rotation_mode
+    turns = rotation_modes.from_quaternions(np.vstack([like, channels.rotation]), mode)[1:]
+    names = "location", rotation_property(mode), "scale"
+    for letter, name, values in zip(
+        "lrs", names, (channels.position, turns, channels.scale), strict=True
+    ):
+        if letter in free:
+            is_still = np.ptp(values, axis=0) < _STILL * max(np.abs(values).max(), 1.0)
+            yield from action_writer.bone_tracks(
+                bone, name, frames, np.where(is_still, values[0], values)
+            )
+
+
+def pose(obj: Character, bone: str, channels: Pose) -> None:
+    """Unkeyed, from one sample."""
+    for track in tracks(obj, bone, np.zeros(1), channels, "lrs"):
+        obj.path_resolve(track.path)[track.index] = float(track.values[0])
+
+
+def switch_track(switch: tuple[str, str], frames: Floats, value: float) -> Track:
+    path = action_writer.switch_path(switch)
+    return Track(path, 0, switch[0], frames, np.full(len(frames), value), Interpolation.CONSTANT)
+
+
+def hand_over(
+    action: Any,
+    slot: Any,
+    dropped: Collection[str],
+    gone: Collection[str],
+    heirs: Mapping[str, str],
+) -> None:
+    """Remove the channels of some bones, and every curve of others, but for those with heirs."""
+    curves, by_bone = versions.fcurves(action, slot), defaultdict[str, list[Any]](list)
+    prefixes = {bone_path(name): name for name in gone}
+    for curve in curves:
+        if (bone := describe.channel_owner(curve.data_path)) in dropped:
+            by_bone[bone or ""].append(curve)
+        elif bone := prefixes.get(curve.data_path.partition('"]')[0] + '"]'):
+            by_bone["" if describe.channel_owner(curve.data_path) is None else bone].append(curve)
+    for bone in by_bone.keys() - heirs.keys():
+        for curve in by_bone[bone]:
+            curves.remove(curve)
+    for bone, heir in heirs.items():
+        for curve in by_bone[bone]:
+            curve.data_path = bone_path(heir) + curve.data_path.removeprefix(bone_path(bone))
+            if curve.group and curve.group.name == bone:
+                curve.group.name = heir
+    action_reader.forget()
+
+
+def clear_bones(action: Any, slot: Any) -> None:
+    curves = versions.fcurves(action, slot)
+    for curve in [own for own in curves if own.data_path.startswith("pose.")]:
+        curves.remove(curve)
+
+
+def repeat(action: Any, slot: Any, written: Collection[Track]) -> None:
+    curves = versions.fcurves(action, slot)
+    for track in (own for own in written if np.ptp(own.values)):
+        cycles = curves.find(track.path, index=track.index).modifiers.new("CYCLES")
+        if track.path.endswith("location"):
+            cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
+
+
+def splice(
+    obj: Character, action: Any, track: Track, span: tuple[float, float], *, cuts: bool
+) -> None:
+    """Put a track in place of a stretch of a curve, which plays as before on every other frame.
+
+    `span` is the clip's. With `cuts`, it steps at both ends of the stretch.
+    """
+    slot, (first, last) = versions.slot_for(action, obj), track.frames[[0, -1]]
+    curve = versions.fcurves(action, slot).find(track.path, index=track.index)
+    if curve is None:
+        value = obj.path_resolve(track.path)
+        values = np.array([value if isinstance(value, int | float) else value[track.index]])
+        action_writer.add(action, slot, [replace(track, frames=track.frames[:1], values=values)])
+        curve = versions.fcurves(action, slot).find(track.path, index=track.index)
+    points = curve.keyframe_points
+    keyed = np.empty(0) if curve.modifiers else rna.floats(points, "co", 2)[:, 0]
+    # From the key before to the key after, the old curve is kept as a key on every frame.
+    start = max(
+        keyed[keyed <= first - 1], default=span[0] if curve.modifiers else max(first - 1, span[0])
+    )
+    end = min(
+        keyed[keyed >= last + 1], default=span[1] if curve.modifiers else min(last + 1, span[1])
+    )
+    around = np.union1d(np.arange(np.ceil(start), end), [start, end])
+    around = around[(around < first) | (around > last)]
+    frames = np.concatenate([around, track.frames])
+    values = np.concatenate([[curve.evaluate(frame) for frame in around.tolist()], track.values])
+    _replace(curve, frames, values, track.interpolation, {first - 1, last} if cuts else set())
+    action.update_tag()
+    action_reader.forget()
+
+
+def _replace(
+    curve: Any, frames: Floats, values: Floats, interpolation: Interpolation, steps: set[float]
+) -> None:
+    points, (start, end) = curve.keyframe_points, (frames.min(), frames.max())
+    if curve.modifiers:
+        points.clear()
+    for modifier in list(curve.modifiers):
+        curve.modifiers.remove(modifier)
+    for point in [own for own in points if start <= own.co.x <= end][::-1]:
+        if point.co.x in (start, end):  # its outer handle must not move with its new neighbor
+            point.handle_left_type = point.handle_right_type = "FREE"
+        else:
+            points.remove(point, fast=True)
+    order, present = np.argsort(frames), {point.co.x for point in points}
+    frames, values = frames[order], values[order]
+    is_needed = inbetweens.changing(values[:, None])[:, 0] | np.isin(frames, [*steps, end])
+    for frame, value in zip(frames[is_needed].tolist(), values[is_needed].tolist(), strict=True):
+        point = points.insert(frame, value, options={"FAST"})
+        if frame != end or frame not in present:
+            point.interpolation = "CONSTANT" if frame in steps else interpolation.name
+    curve.update()

@@ -1,0 +1,1 @@
+"""Rig components: what they are, and the bones that each one adds. Needs numpy only."""

@@ -1,0 +1,123 @@
+"""Rig templates: components by body part, so that one file rigs any skeleton."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+
+from ..errors import LissomError
+from ..formats import documents, files
+from ..layers import serialize
+from ..layers.schema import setting
+from ..motion.body import Body
+from ..motion.markup import Role, Side
+from ..motion.skeleton import NONE
+from . import chains, planning, proposals
+from .components import Component, Kind
+
+BUILT_IN = Path(__file__).parent / "built_in"
+_FORMAT, _VERSION, _MOST_BYTES = "lissom-rig", 1, 8 << 20
+
+
+class Place(Enum):
+    """The roles of the markup, and two more."""
+
+    BODY = "Body"
+    REST = "Rest"
+    SPINE = "Spine"
+    NECK = "Neck"
+    HEAD = "Head"
+    SHOULDER = "Shoulder"
+    ARM = "Arm"
+    LEG = "Leg"
+    THUMB = "Thumb"
+    FINGER = "Finger"
+    TAIL = "Tail"
+    OTHER = "Other"
+
+
+class Sides(Enum):
+    BOTH = "Both"
+    LEFT = "Left"
+    RIGHT = "Right"
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind = setting(Kind.FK, "Add this kind of component")
+    on: Place = setting(Place.BODY, "Add it to each chain with this role, or to every bone left")
+    side: Sides = setting(Sides.BOTH, "Add it on this side")
+    bone: str = setting("", "Add it only to the chain of this bone")
+    ik: bool = setting(True, "Begin with IK on")
+
+
+@dataclass(frozen=True)
+class Template:
+    components: tuple[Entry, ...] = setting((), "List the components, in the order of adding")
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.json"))
+
+
+def read(path: Path) -> Template:
+    text = files.read_text(path, _MOST_BYTES)
+    try:
+        data = documents.parse(text)
+        documents.require_format(data, _FORMAT, _VERSION, "a rig template of Lissom's")
+        found = serialize.from_data(Template, {"components": data.get("components")}, "template")
+    except LissomError as error:
+        raise LissomError(f"'{path}' cannot be used: {error}.") from error
+    return found
+
+
+def write(path: Path, template: Template) -> None:
+    documents.write(path, _FORMAT, _VERSION, serialize.to_data(template))
+
+
+def applied(template: Template, body: Body, present: Sequence[Component] = ()) -> list[Component]:
+    """What does not fit the skeleton is left out, and so is what would replace one `present`."""
+    skeleton, found = body.skeleton, list[Component]()
+    taken = chains.owners(skeleton, present).keys()
+    for entry in template.components:
+        for joint in _joints(entry, body):
+            is_rest = entry.on is Place.REST
+            if is_rest and (joint in taken or joint in chains.owners(skeleton, found)):
+                continue
+            with suppress(LissomError):
+                made = proposals.for_joint(entry.kind, body, joint)
+                made = [replace(own, starts_in_ik=entry.ik, is_from_template=True) for own in made]
+                if all(taken.isdisjoint(chains.claimed(skeleton, own)) for own in made):
+                    found = planning.with_added(skeleton, found, made)
+    return found
+
+
+def of(body: Body, components: Sequence[Component]) -> Template:
+    """A chain goes by its role, or by its bone where that does not tell it from others."""
+    entries: list[Entry] = []
+    for own in (one for one in components if not one.is_implied and not one.prop):
+        span = proposals.span_of(body, body.skeleton.index[own.first or own.end])
+        alike = [s for s in body.spans if (s.role, s.side) == (span.role, span.side)]
+        entry = Entry(own.kind, ik=own.starts_in_ik)
+        if own.kind not in (Kind.COG, Kind.PEDESTAL, Kind.REVERSE_PELVIS):
+            firsts = {one.first for one in components if one.kind is own.kind}
+            is_whole = all(firsts & {body.skeleton.names[j] for j in s.joints} for s in alike)
+            side = Sides.BOTH if span.side is Side.CENTER else Sides[span.side.name]
+            entry = replace(entry, on=Place[span.role.name], side=side)
+            if span.role is Role.OTHER or not is_whole or own.kind is Kind.PROP:
+                entry = Entry(own.kind, bone=own.first or own.end, ik=own.starts_in_ik)
+        entries.append(entry)
+    return Template(tuple(dict.fromkeys(entries)))
+
+
+def _joints(entry: Entry, body: Body) -> Iterator[int]:
+    if entry.bone:
+        yield from {body.skeleton.index.get(entry.bone, NONE)} - {NONE}
+    elif entry.on is Place.BODY:
+        yield body.hips
+    elif entry.on is Place.REST:
+        yield from range(len(body.skeleton))
+    else:
+        own = (span for span in body.spans if span.role.name == entry.on.name)
+        yield from (s.joints[-1] for s in own if entry.side.name in ("BOTH", s.side.name))

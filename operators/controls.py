@@ -1,0 +1,234 @@
+"""Operators for the selected control of a rig: its switch, its space, and a prop's grips."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ..addon.blender import characters, stack
+from ..addon.blender.characters import Character
+from ..addon.blender.properties import transfer
+from ..addon.blender.rigging import adjusting, gripping, stored
+from ..addon.blender.rigging.adjusting import WHOLE, Frames
+from ..addon.errors import LissomError
+from ..addon.rigging.components import Kind
+from ..addon.work import Work
+from .base import DialogOperator, LongOperator, ReadingOperator
+from .rigs import json_path
+
+_SCOPES = [
+    ("CLIP", "Whole Clip", "Change every frame"),
+    ("ONWARD", "From Here On", "Change this frame and all after it"),
+    ("RANGE", "Range", "Change the frames that are given"),
+]
+_SPACES = [
+    ("BONE", "Own Bone", "Follow a bone or another control of this character"),
+    ("OBJECT", "Object", "Follow any object, or a bone of another character"),
+    ("WORLD", "World", "Stay in the world, wherever the character's object goes"),
+    ("PARENT", "Usual Parent", "Follow what it did at first"),
+]
+
+
+def _lacks(obj: Character, *kinds: Kind) -> str:
+    own = stored.active(obj)
+    if own and (not kinds or Kind[own.kind] in kinds):
+        return ""
+    return f"Select a control of {f'the {kinds[0].value} component' if kinds else 'the rig'}."
+
+
+def _active(obj: Character) -> Any:
+    return stored.active(obj)
+
+
+class _RangeOperator(DialogOperator):
+    """Asks which frames of the active action to change."""
+
+    scope: EnumProperty(name="Frames", description="Change these frames", items=_SCOPES)
+    first: IntProperty(name="From", description="Start on this frame")
+    last: IntProperty(name="To", description="End on this frame")
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self.first, self.last = context.scene.frame_current, context.scene.frame_end
+        return super().invoke(context, event)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("scope", *("first", "last") * (self.scope == "RANGE")):
+            layout.prop(self, name)
+
+    def frames(self, context: Any) -> Frames:
+        onward = context.scene.frame_current, None
+        return {"CLIP": WHOLE, "ONWARD": onward}.get(self.scope, (self.first, self.last))
+
+
+class LISSOM_OT_switch_limb(_RangeOperator):
+    """Switch the limb between FK and IK, with the other controls matched so that nothing moves"""
+
+    bl_idname = "lissom.switch_limb"
+    bl_label = "Switch Limb"
+
+    ik: BoolProperty(name="IK", description="Switch to IK, or else to FK", default=True)
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj, Kind.FK_IK)
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        return adjusting.switch_limb(obj, _active(obj).id, self.frames(context), to_ik=self.ik)
+
+
+class LISSOM_OT_set_space(_RangeOperator):
+    """Have the control follow something else, keyed so that nothing moves"""
+
+    bl_idname = "lissom.set_space"
+    bl_label = "Switch Space"
+
+    space: EnumProperty(name="Space", description="Follow this", items=_SPACES)
+    target: StringProperty(name="Object", description="Follow this object")
+    bone: StringProperty(name="Bone", description="Follow this bone")
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj)
+
+    def draw(self, context: Any) -> None:
+        super().draw(context)
+        layout: Any = self.layout
+        layout.prop(self, "space")
+        if self.space == "OBJECT":
+            layout.prop_search(self, "target", context.scene, "objects")
+        if (target := self._target(context)) and target.type == "ARMATURE":
+            layout.prop_search(self, "bone", target.data, "bones")
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        target = self._target(context)
+        if self.space == "OBJECT" and target is None:
+            raise LissomError("Choose an object.")
+        bone = self.bone if target and target.type == "ARMATURE" else ""
+        rule = None if self.space == "PARENT" else adjusting.space_of(obj, target, bone)
+        control = obj.data.bones.active.name
+        self.warn((yield from adjusting.set_space(obj, control, rule, self.frames(context))))
+
+    def _target(self, context: Any) -> Any:
+        own = characters.armature_in(context)
+        return {"BONE": own, "OBJECT": bpy.data.objects.get(self.target)}.get(self.space)
+
+
+class LISSOM_OT_remove_spaces(LongOperator):
+    """Put the control back under its usual parent in every action, and forget its other spaces"""
+
+    bl_idname = "lissom.remove_spaces"
+    bl_label = "Remove Spaces"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj)
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        self.warn((yield from adjusting.remove_spaces(obj, obj.data.bones.active.name)))
+
+
+class LISSOM_OT_center_gravity(_RangeOperator):
+    """Key the control at the body's true center of mass, without moving the body"""
+
+    bl_idname = "lissom.center_gravity"
+    bl_label = "To Center of Mass"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj, Kind.COG)
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        return adjusting.center_gravity(obj, self.frames(context))
+
+
+class _PropOperator(LongOperator):
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj, Kind.PROP)
+
+
+class LISSOM_OT_add_grip(_PropOperator):
+    """Save how this hand lies against the prop on the current frame"""
+
+    bl_idname = "lissom.add_grip"
+    bl_label = "Add Grip"
+
+    left: BoolProperty(name="Left Hand", description="Take the left hand, or else the right")
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        yield from gripping.add(obj, _active(obj), is_left=self.left)
+
+
+class LISSOM_OT_snap_to_grip(_RangeOperator):
+    """Put the hand on the selected grip, and have it follow the prop"""
+
+    bl_idname = "lissom.snap_to_grip"
+    bl_label = "Snap to Grip"
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj, Kind.PROP) or ("" if _grip(obj) else "Add a grip first.")
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        grip = transfer.read(_grip(obj))
+        self.warn((yield from gripping.snap(obj, _active(obj), grip, self.frames(context))))
+
+
+class LISSOM_OT_swap_driver(_PropOperator):
+    """Swap whether the hand drives the prop or the prop the hand, with no change of motion"""
+
+    bl_idname = "lissom.swap_driver"
+    bl_label = "Swap Driver"
+
+    def work(self, context: Any, obj: Character) -> Work[None]:
+        self.warn((yield from gripping.swap_driver(obj, _active(obj))))
+
+
+class _GripFileOperator(ReadingOperator):
+    filepath: StringProperty(name="File", description="Use this file", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, obj: Character) -> str:
+        return _lacks(obj, Kind.PROP)
+
+
+class LISSOM_OT_save_grips(_GripFileOperator):
+    """Write the prop's grips to a file, for other characters and files"""
+
+    bl_idname = "lissom.save_grips"
+    bl_label = "Save Grips"
+    bl_options = {"REGISTER"}
+
+    def run(self, context: Any, obj: Character) -> None:
+        gripping.save(_active(obj), json_path(self.filepath))
+
+
+class LISSOM_OT_load_grips(_GripFileOperator):
+    """Add the grips of a file to the prop"""
+
+    bl_idname = "lissom.load_grips"
+    bl_label = "Load Grips"
+
+    def run(self, context: Any, obj: Character) -> None:
+        gripping.load(_active(obj), Path(bpy.path.abspath(self.filepath)))
+
+
+def _grip(obj: Character) -> Any:
+    return stack.item_at(_active(obj).grips, _active(obj).grips_index)
+
+
+CLASSES = (
+    LISSOM_OT_switch_limb,
+    LISSOM_OT_set_space,
+    LISSOM_OT_remove_spaces,
+    LISSOM_OT_center_gravity,
+    LISSOM_OT_add_grip,
+    LISSOM_OT_snap_to_grip,
+    LISSOM_OT_swap_driver,
+    LISSOM_OT_save_grips,
+    LISSOM_OT_load_grips,
+)

@@ -1,0 +1,162 @@
+"""The Rig panel: templates, a picker by body part, and the tools of the selected control."""
+
+from collections import defaultdict
+from typing import Any
+
+from bpy.types import Menu, UILayout
+
+from ..addon.blender import characters
+from ..addon.blender.characters import Character
+from ..addon.blender.rigging import stored
+from ..addon.motion.body import chain_label
+from ..addon.motion.markup import Role, Side
+from ..addon.rigging.components import Kind
+from ..addon.rigging.draft import SPACE
+from ..addon.rigging.limbs import IK
+from . import widgets
+from .base import ArmaturePanel
+
+_TEMPLATES = ("biped", "quadruped", "prop")
+_BODY, _OTHER = "Body", "Other"
+_NUMBERED = ("FK", "Offset", "Toe")
+_MOST_ROWS = 40
+
+
+class LISSOM_MT_rig(Menu):
+    bl_label = "Rig"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for name in _TEMPLATES:
+            layout.operator(
+                "lissom.apply_template", text=f"{name.title()} Template"
+            ).template = name
+        for name in (
+            "load_template",
+            "save_template",
+            "",
+            "update_rig",
+            "swap_model",
+            "",
+            "remove_rig",
+        ):
+            layout.operator(f"lissom.{name}") if name else layout.separator()
+
+
+class LISSOM_PT_rig(ArmaturePanel):
+    bl_label = "Rig"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: UILayout, obj: Character) -> None:
+        is_rigged = characters.is_character(obj) and obj.lissom.rig.components
+        if not is_rigged:
+            row = layout.row(align=True)
+            for name in _TEMPLATES:
+                row.operator("lissom.apply_template", text=name.title()).template = name
+        row = layout.row(align=True)
+        row.operator_menu_enum("lissom.add_component", "kind", icon="ADD")
+        row.menu("LISSOM_MT_rig", text="", icon="DOWNARROW_HLT")
+        if not is_rigged:
+            return
+        controls = stored.controls(obj)
+        if own := stored.active(obj):
+            _tools(layout.box(), obj, own, controls[own.id])
+        _picker(layout, obj, controls)
+        grid = layout.grid_flow(row_major=True, columns=2, align=True)
+        grid.use_property_split = False
+        for collection in obj.data.collections_all:
+            if collection.get(stored.TAG) not in (None, "MECHANISM", "SHEAR"):
+                grid.prop(collection, "is_visible", text=collection.name, toggle=True)
+
+
+def _tools(layout: UILayout, obj: Character, own: Any, controls: list[tuple[str, str]]) -> None:
+    header, bone = layout.row(), obj.pose.bones[obj.data.bones.active.name]
+    header.label(text=own.name, icon="BONE_DATA", translate=False)
+    header.operator("lissom.remove_component", text="", icon="X", emboss=False).component = own.name
+    keyable = layout.column()
+    keyable.use_property_decorate = True
+    goals = (obj.pose.bones[name] for name, _ in controls)
+    if goal := next((other for other in goals if IK in other), None):
+        keyable.prop(goal, f'["{IK}"]', text="IK", slider=True)
+        row = layout.row(align=True)
+        for text, is_ik in (("To FK", False), ("To IK", True)):
+            row.operator("lissom.switch_limb", text=text).ik = is_ik
+    row = layout.row(align=True)
+    row.operator("lissom.set_space", icon="ORIENTATION_PARENT")
+    if spaces := stored.spaces(obj).get(bone.bone[stored.TAG]):
+        row.operator("lissom.remove_spaces", text="", icon="TRASH")
+        rule = next((one for one in spaces if one.equals == bone.get(SPACE)), None)
+        name = (rule.target or rule.outside or "World") if rule else "Usual Parent"
+        layout.label(text=f"Follows: {name}", translate=False)
+    if own.kind == Kind.COG.name:
+        layout.operator("lissom.center_gravity", icon="PIVOT_MEDIAN")
+    if own.kind == Kind.PROP.name:
+        _prop(layout, own)
+
+
+def _prop(layout: UILayout, own: Any) -> None:
+    text = "The Prop Drives the Hand" if own.leads else "The Hand Drives the Prop"
+    layout.operator("lissom.swap_driver", text=text, icon="ARROW_LEFTRIGHT")
+    row = layout.row()
+    row.template_list("LISSOM_UL_names", "grips", own, "grips", own, "grips_index", rows=3)
+    buttons = row.column(align=True)
+    button = buttons.operator("lissom.edit_list", text="", icon="REMOVE")
+    button.path, button.edit = own.path_from_id("grips"), "REMOVE"
+    buttons.operator("lissom.load_grips", text="", icon="IMPORT")
+    buttons.operator("lissom.save_grips", text="", icon="EXPORT")
+    row = layout.row(align=True)
+    for text, is_left in (("Left Grip", True), ("Right Grip", False)):
+        row.operator("lissom.add_grip", text=text, icon="ADD").left = is_left
+    layout.operator("lissom.snap_to_grip", icon="SNAP_ON")
+
+
+def _picker(layout: UILayout, obj: Character, controls: dict[str, list[tuple[str, str]]]) -> None:
+    for part, components in _by_part(obj).items():
+        is_closed = part == _OTHER or "Fingers" in part
+        if body := widgets.section(layout, f"rig_{part}", part, closed=is_closed):
+            column = body.column(align=True)
+            for own in components[:_MOST_ROWS]:
+                _buttons(column, obj, own, controls[own.id])
+
+
+def _buttons(layout: UILayout, obj: Character, own: Any, controls: list[tuple[str, str]]) -> None:
+    rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for name, part in controls:
+        rows[part if part in _NUMBERED else ""].append((name, part))
+    is_shown = any(c.is_visible for c in obj.data.collections_all if c.get(stored.TAG) == "OFFSET")
+    for kind in (own for own in ("", *_NUMBERED) if own in rows and (is_shown or own != "Offset")):
+        grid = layout.grid_flow(
+            row_major=True, columns=min(len(rows[kind]), 4), even_columns=True, align=True
+        )
+        for number, (name, part) in enumerate(rows[kind], start=1):
+            text = f"{part} {number}" if kind and len(rows[kind]) > 1 else part
+            text = own.first if own.kind == Kind.FK.name and len(controls) == 1 else text
+            is_active = obj.data.bones.active == obj.data.bones[name]
+            grid.operator(
+                "lissom.pick_control", text=text, depress=is_active, translate=False
+            ).bone = name
+    if own.kind == Kind.TWIST.name:
+        layout.operator(
+            "lissom.remove_component", text=Kind.TWIST.value, icon="X"
+        ).component = own.name
+
+
+def _by_part(obj: Character) -> dict[str, list[Any]]:
+    markup = obj.lissom.markup
+    parts = dict.fromkeys((markup.root, markup.hips), _BODY)
+    for chain in markup.chains:
+        role, side = Role[chain.role], Side[chain.side]
+        label = {Role.SPINE: _BODY, Role.NECK: "Head", Role.OTHER: _OTHER}.get(role)
+        if role in (Role.FINGER, Role.THUMB):
+            label = f"{side.value} Fingers"
+        label = label or chain_label(Role.ARM if role is Role.SHOULDER else role, side)
+        parts |= dict.fromkeys((chain.first, chain.last, chain.end), label)
+    found: dict[str, list[Any]] = defaultdict(list)
+    for own in obj.lissom.rig.components:
+        found[
+            next((parts[n] for n in (own.first, own.last, own.end) if n and n in parts), _OTHER)
+        ].append(own)
+    return dict(sorted(found.items(), key=lambda entry: (entry[0] == _OTHER, entry[0])))
+
+
+CLASSES = (LISSOM_MT_rig, LISSOM_PT_rig)
