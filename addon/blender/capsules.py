@@ -1,6 +1,6 @@
 """A character's body capsules: those that it has stored, or else ones fitted as it is now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -39,7 +39,10 @@ class Physiques:
         )
         self._meshes = self._meshes or _digest_of_meshes(obj)
         if self._made is None or self._made_for != (body, kept, self._meshes):
-            own = _stored(body, kept) if kept else _fitted_once(obj, body, self._meshes)
+            own = _fitted_once(obj, body, self._meshes)
+            if kept:
+                outlines = {capsule.joint: capsule.outline for capsule in own}
+                own = [replace(c, outline=outlines.get(c.joint)) for c in _stored(body, kept)]
             self._made, self._made_for = Physique.of(body, own, motion), (body, kept, self._meshes)
         return self._made
 

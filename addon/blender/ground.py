@@ -47,14 +47,19 @@ class MeshGround:
         return BVHTree.FromPolygons(vertices.tolist(), triangles.tolist(), all_triangles=True)
 
 
+def meshes_of(collection: Collection, character: Character) -> list[Any]:
+    """Without those of any character."""
+    found: Any = collection.all_objects
+    meshes = (obj for obj in found if obj.type == "MESH" and not obj.find_armature())
+    return [obj for obj in meshes if character not in dependencies.closure(obj)]
+
+
 def of_collection(collection: Collection, scene: Scene, walker: Character) -> MeshGround | str:
     """The ground, or a sentence on why there is none."""
     view_layer: Any = scene.view_layers[0]
     view_layer.update()
     vertices, triangles, count = [], [], 0
-    for obj in collection.all_objects:
-        if obj.type != "MESH" or obj.find_armature() or walker in dependencies.closure(obj):
-            continue
+    for obj in meshes_of(collection, walker):
         if dependencies.animated_paths(obj):
             return f"The ground '{obj.name}' is animated, and feet need still ground."
         evaluated: Any = obj.evaluated_get(view_layer.depsgraph)

@@ -12,8 +12,11 @@ from ..layers.layer import Layer
 from ..layers.schema import Refers, references
 from ..motion.arrays import Floats
 from ..motion.forces import Effect, Field, Mount, Track
+from ..errors import LissomError
+from ..motion import matrices
+from ..motion.ragdoll.obstacles import Obstacle
 from ..work import Work
-from . import characters, inheritance, lines, rna
+from . import characters, ground, inheritance, lines, rna, solids
 from .characters import Character
 from .properties import transfer
 from .sampling import dependencies, fingerprint, placement
@@ -26,9 +29,11 @@ class Scenery:
     def __init__(self) -> None:
         self._kept: dict[int, tuple[bytes, Track, Field | None]] = {}
         self._checked: set[tuple[int, bytes]] = set()
+        self._solids, self._shaped = dict[int, Obstacle](), set[int]()
 
     def suspect(self) -> None:
         self._checked.clear()
+        self._shaped.clear()
 
     def gather(
         self, obj: Character, scene: Any, frames: Floats, layers: Sequence[Layer]
@@ -48,6 +53,10 @@ class Scenery:
                     warnings.append(
                         f"The force field '{other.name}' is of a kind that has no effect."
                     )
+        obstacles: dict[str, tuple[Obstacle, ...] | str] = {}
+        for name in {name for layer in layers for name in layer.settings.obstacle_sets()}:
+            if collection := transfer.find_block(Refers.COLLECTION, name):
+                obstacles[name] = yield from self._obstacles(collection, obj, scene, frames)
         return Surroundings(
             characters.fps_of(scene),
             scene.unit_settings.scale_length,
@@ -57,7 +66,26 @@ class Scenery:
             tuple(warnings),
             tuple(map(transfer.read, obj.lissom.capsules)) if Need.CAPSULES in needs else (),
             inheritance.repertory(obj),
+            obstacles,
         )
+
+    def _obstacles(
+        self, collection: Any, obj: Character, scene: Scene, frames: Floats
+    ) -> Work[tuple[Obstacle, ...] | str]:
+        found: list[Obstacle] = []
+        for other in ground.meshes_of(collection, obj):
+            track, uid = (yield from self._follow(other, obj, scene, frames))[0], other.session_uid
+            kept = self._solids.get(uid)
+            if kept is None or kept.track is not track or uid not in self._shaped:
+                try:
+                    islands = solids.islands(other, scene, matrices.scale_of(track.placement[0]))
+                except LissomError as error:
+                    return str(error)
+                if kept is None or (kept.track, kept.islands) != (track, islands):
+                    self._solids[uid] = Obstacle(islands, track)
+                self._shaped.add(uid)
+            found.append(self._solids[uid])
+        return tuple(found) or f"The collection '{collection.name}' has no mesh."
 
     def _follow(
         self, other: Any, obj: Character, scene: Scene, frames: Floats

@@ -15,6 +15,7 @@ from .modifier import Modifier
 from .noise import Noise
 from .plant_feet import PlantFeet
 from .pose_spring import PoseSpring
+from .ragdoll import Ragdoll
 from .reach import Reach
 from .retarget import Retarget
 from .secondary import Secondary
@@ -51,5 +52,6 @@ KINDS: dict[str, type[Settings]] = {
         States,
         Contacts,
         Transitions,
+        Ragdoll,
     )
 }

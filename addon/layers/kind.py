@@ -18,6 +18,7 @@ from ..motion.forces import Field, Track
 from ..motion.gait import starting
 from ..motion.gait.key_poses import KeyPose
 from ..motion.pose import Pose
+from ..motion.ragdoll.obstacles import Obstacle
 from ..motion.retarget.puppet import Performance
 from ..motion.signal import Event
 from ..motion.skeleton import Skeleton
@@ -52,6 +53,7 @@ class Tier(IntEnum):
     EFFECT = auto()
     PLANTING = auto()
     TARGETS = auto()
+    FALLING = auto()
     FOLLOWING = auto()
     EXPRESSION = auto()
     LIFE = auto()
@@ -76,6 +78,7 @@ class Surroundings:
     field_warnings: tuple[str, ...] = ()
     capsules: tuple[Collider, ...] = ()  # of the character's own body
     poses: Repertory = field(default_factory=Repertory)
+    obstacles: Mapping[str, tuple[Obstacle, ...] | str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +100,7 @@ class Context:
     lead: Lead | None = None  # None where a layer may plan over the whole range
     physique: Physique | None = None
     partners: Mapping[str, Partner | str] = field(default_factory=dict)
+    mask: Floats | None = None  # the layer's own; the stack applies it, but physics must know it
 
     @property
     def acting(self) -> Acting:
@@ -118,6 +122,12 @@ class Context:
 
     def partner(self, name: str) -> Partner:
         found = self.partners.get(name, f"The partner '{name}' is missing.")
+        if isinstance(found, str):
+            raise LissomError(found)
+        return found
+
+    def obstacles(self, collection: str) -> tuple[Obstacle, ...]:
+        found = self.surroundings.obstacles.get(collection, f"The collection '{collection}' is missing.")
         if isinstance(found, str):
             raise LissomError(found)
         return found
@@ -282,6 +292,10 @@ class Settings(ABC):
 
     def partners(self) -> list[str]:
         """The names of the armatures that it touches."""
+        return []
+
+    def obstacle_sets(self) -> list[str]:
+        """The names of the collections whose meshes it needs as solids."""
         return []
 
     def key_poses(self) -> list[KeyPose]:

@@ -42,13 +42,13 @@ class Stage:
 
     def solve(self, block: Block, weights: Floats, block_size: int | None) -> Work[_Result]:
         is_blind = self.context.lead and not self.solver.needs_future
-        start = yield from portion(self.solver.start(block[:1] if is_blind else block), 0.0, 0.0)
+        start = yield from portion(self.solver.start(block[:1] if is_blind else block), 0.0, 0.5)
         parts, state, size = [], start.state, block_size or self.solver.block_size
         for first in range(0, len(block), size):
             rows = slice(first, first + size)
             part, state = self.step(block[rows], weights[rows], state)
             parts.append(part)
-            yield min(1.0, rows.stop / len(block))
+            yield 0.5 + 0.5 * min(1.0, rows.stop / len(block))
         warnings = [*start.warnings, *self.solver.findings(state)]
         return _Result(Block.join(parts), warnings, start.readout)
 
@@ -90,15 +90,15 @@ class Stack:
         self.uncast = [*dict.fromkeys(role for layer in layers for role in layer.settings.roles())]
         context = replace(context, nested={n.name: n.settings for n in layers if n.name in nested})
         for layer in layers:
+            mask, warnings = layer.mask.weights(context)
             try:
                 for name in (layer.weight_parameter, *references(layer.settings, Refers.PARAMETER)):
                     if name and name not in parameters:
                         raise LissomError(f"The parameter '{name}' is missing.")
-                solver = layer.settings.prepare(context)
+                solver = layer.settings.prepare(replace(context, mask=mask))
             except LissomError as error:
                 self.warnings[layer.id] = [str(error)]
                 continue
-            mask, warnings = layer.mask.weights(context)
             self.warnings[layer.id] = [*solver.warnings, *warnings]
             if layer.name not in nested:
                 self.stages.append(Stage(layer, solver, mask, context))

@@ -20,6 +20,7 @@ class Capsule:
     joint: int
     ends: Floats  # (2, 3), in the joint's own space
     radius: float
+    outline: Floats | None = None  # the outermost points of its skin, in the same space
 
 
 def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Capsule]:
@@ -37,7 +38,7 @@ def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Ca
         inward = matrices.inverse(skeleton.rest_matrices[joint])
         skin = matrices.apply_to_points(inward, points[segments == joint])
         if len(skin) >= _FEWEST_POINTS:
-            found.append(Capsule(joint, *_around(skin)))
+            found.append(Capsule(joint, *_around(skin), _outermost(skin)))
         elif not len(points):
             onward = [j for j in roles if j != joint and segment_of[skeleton.parents[j]] == joint]
             reach = skeleton.tips[joint]
@@ -76,3 +77,11 @@ def _around(skin: Floats) -> tuple[Floats, float]:
     reach = max(float(extents[0] - extents[1:].mean()), 0.0) if len(axes) > 1 else 0.0
     ends = middle + np.outer([-reach, reach], axes[0])
     return ends, float(np.percentile(length(skin - shapes.nearest_on_segment(skin, *ends)), 60))
+
+
+def _outermost(skin: Floats) -> Floats:
+    """Along the 98 directions of a grid, whichever way the bone is rolled."""
+    ways = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+    axes = np.linalg.svd(skin - skin.mean(axis=0), full_matrices=False)[2]
+    evened = skin @ axes.T / np.maximum(np.ptp(skin @ axes.T, axis=0), 1e-12)
+    return skin[np.unique((evened @ ways[np.abs(ways).max(axis=1) == 2].T).argmax(axis=0))]

@@ -26,6 +26,13 @@ def center(body: Body, pose: Pose) -> Floats:
     return np.einsum("smi,m->si", body.skeleton.points(pose, marks), weights)
 
 
+def shares(body: Body) -> dict[int, float]:
+    """Of the whole weight, by joint."""
+    marks, weights = _segments(body)
+    joints = np.array([joint for joint, _ in marks])
+    return {int(joint): float(weights[joints == joint].sum()) for joint in joints}
+
+
 @lru_cache(maxsize=32)
 def _segments(body: Body) -> tuple[list[tuple[int, Floats]], Floats]:
     skeleton = body.skeleton

@@ -7,6 +7,7 @@ from . import (
     landing,
     locomotion,
     play,
+    ragdoll,
     retarget,
     rig,
     springs,
@@ -27,4 +28,5 @@ SAMPLES = {
     "contacts": contacts.build,
     "transitions": transitions.build,
     "rig": rig.build,
+    "ragdoll": ragdoll.build,
 }

@@ -1,0 +1,167 @@
+"""The segments of a body, and its poses as the angles of their joints."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import mass, rotations
+from ..arrays import Floats, length
+from ..body import Body
+from ..markup import Role, Side
+from ..pose import Pose
+from ..skeleton import NONE
+from ..touch.actor import Physique
+
+WEIGHT = 70.0  # kilograms, whatever the size; it only sets the units of force
+_X, _Y, _Z = np.eye(3)
+_MOST_IN_CHAIN = 8
+_Ranges = tuple[tuple[float, float], ...]
+
+# For the right side: the axes of bend, side and twist in the anatomy's space, and their degrees.
+_TRUNK = (-_X, _Y, _Z), ((-25, 70), (-30, 30), (-40, 40))  # of the whole chain
+_NECK = (-_X, _Y, _Z), ((-50, 50), (-35, 35), (-70, 70))
+_LEVEL_TRUNK = (-_X, _Z, _Y), ((-30, 35), (-40, 40), (-25, 25))
+_LEVEL_NECK = (-_X, _Z, _Y), ((-50, 60), (-60, 60), (-35, 35))
+_TAIL = (-_X, _Z, _Y), ((-110, 110), (-110, 110), (0, 0))
+_LEG = (
+    ((_X, -_Y, _Z), ((-25, 120), (-20, 50), (-40, 40))),
+    ((-_X, _Y, _Z), ((3, 145), (0, 0), (0, 0))),
+    ((_X, _Y, _Z), ((-50, 30), (-20, 20), (-15, 15))),
+)
+_PAW = ((-60, 60), (-15, 30), (-15, 15)), ((3, 150), (0, 0), (0, 0)), ((-45, 45), (-15, 15), (0, 0))
+_ARM = (
+    ((_Y, _Z, _X), ((-95, 140), (-80, 80), (-100, 130))),
+    ((_Z, _Y, _X), ((3, 145), (0, 0), (-80, 80))),
+    ((_Y, _Z, _X), ((-65, 65), (-25, 25), (-20, 20))),
+)
+# A shoulder's angles count from halfway between sideways and forward, which keeps them from locking.
+_SHOULDER_CENTER = np.radians(45)
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    joint: int
+    axes: Floats  # rows: the three that it turns about, one after the other
+    limits: Floats  # radians: the lowest and the highest, for each
+    center: Floats  # the rotation from its parent at which all three are zero
+    bears_weight: bool = False
+    is_from_rest: bool = False  # its limits count from the rest pose
+    mass: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """The first segment is the hips, which move freely. Parents come before their children."""
+
+    physique: Physique
+    segments: Sequence[Segment]
+
+    @staticmethod
+    def of(physique: Physique) -> "Figure":
+        body = physique.body
+        found = {own.joint: own for own in _segments(body)}
+        below = set(body.skeleton.below([body.hips])) - {body.hips}
+        hips = Segment(body.hips, np.eye(3), np.zeros((2, 3)), rotations.IDENTITY)
+        figure = Figure(physique, [hips, *(found[joint] for joint in sorted(found.keys() & below))])
+        rest, masses = figure.angles(figure.orientations(body.skeleton.rest))[0], _masses(figure)
+        return Figure(physique, [
+            replace(own, mass=float(kilos), limits=own.limits + at * own.is_from_rest * own.limits.any(0))
+            for own, at, kilos in zip(figure.segments, rest, masses, strict=True)
+        ])  # fmt: skip
+
+    @cached_property
+    def joints(self) -> list[int]:
+        return [own.joint for own in self.segments]
+
+    @cached_property
+    def parents(self) -> list[int]:
+        lines = (self.physique.body.skeleton.lineage(joint)[-2::-1] for joint in self.joints)
+        return [next((self.joints.index(j) for j in line if j in self.joints), NONE) for line in lines]
+
+    @cached_property
+    def limits(self) -> Floats:
+        """The lowest and the highest, by segments by axes."""
+        return np.stack([own.limits for own in self.segments], axis=1)
+
+    @cached_property
+    def masses(self) -> Floats:
+        return np.array([own.mass for own in self.segments])
+
+    def carried(self, segment: int) -> list[int]:
+        """It, and all that hang from it."""
+        below = self.physique.body.skeleton.below([self.joints[segment]])
+        return [number for number, joint in enumerate(self.joints) if joint in below]
+
+    def orientations(self, pose: Pose) -> Floats:
+        """Of each segment's anatomy, in armature space."""
+        own = self.physique.body.skeleton.orientations(pose, self.joints)
+        return rotations.multiply(own, self.physique.axes[self.joints])
+
+    def turns(self, orientations: Floats) -> Floats:
+        """Of each from its center."""
+        centers = rotations.multiply(orientations[:, self.parents], self.centers)
+        return rotations.multiply(rotations.inverse(centers), orientations)
+
+    def angles(self, orientations: Floats) -> Floats:
+        """Samples by segments by axes, whatever the limits."""
+        axes = self._axes
+        m = axes @ rotations.to_matrix(self.turns(orientations)) @ axes.swapaxes(1, 2)
+        found = (
+            np.arctan2(-m[..., 1, 2], m[..., 2, 2]),
+            np.arcsin(np.clip(m[..., 0, 2], -1.0, 1.0)),
+            np.arctan2(-m[..., 0, 1], m[..., 0, 0]),
+        )
+        return np.stack(found, axis=-1) * np.linalg.det(axes)[:, None]
+
+    def turned(self, angles: Floats) -> Floats:
+        """The turns that `angles` stand for."""
+        first, second, third = np.moveaxis(rotations.from_vector(angles[..., None] * self._axes), -2, 0)
+        return rotations.multiply(rotations.multiply(first, second), third)
+
+    @cached_property
+    def centers(self) -> Floats:
+        return np.array([own.center for own in self.segments])
+
+    @cached_property
+    def _axes(self) -> Floats:
+        return np.array([own.axes for own in self.segments])
+
+
+def _segments(body: Body) -> Iterator[Segment]:
+    is_level = body.is_on_all_fours
+
+    def made(joint: int, axes: Sequence[Floats], degrees: _Ranges, side: Side = Side.RIGHT) -> Segment:
+        mirror = [1, -1, -1] if side is Side.LEFT else 1
+        return Segment(joint, np.array(axes) * mirror, np.radians(degrees).T, rotations.IDENTITY)
+
+    chains = [(body.joints(Role.SPINE), _LEVEL_TRUNK if is_level else _TRUNK)]
+    chains += [(body.neck, _LEVEL_NECK if is_level else _NECK)]
+    chains += [(list(span.joints), _TAIL) for span in body.spans if span.role is Role.TAIL]
+    for number, (joints, rules) in enumerate(chains):
+        joints = joints[:: -(len(joints) // -_MOST_IN_CHAIN) or 1]
+        for own in (made(joint, *rules) for joint in joints):
+            limits = np.clip(own.limits / len(joints), -1.2, 1.2)
+            yield replace(own, limits=limits, bears_weight=not number, is_from_rest=number > 1)
+    for limb in body.limbs:
+        is_leg, joints = limb.role is Role.LEG, (limb.upper, limb.lower, limb.end)
+        for place, (axes, degrees) in enumerate(_LEG if is_leg else _ARM):
+            own = made(joints[place], axes, _PAW[place] if is_leg and is_level else degrees, limb.side)
+            if is_leg and place == 1 and not body.bends_forward(limb):
+                own = replace(own, axes=-own.axes)
+            if not is_leg and place == 0:
+                own = replace(own, center=rotations.from_vector(own.axes[1] * _SHOULDER_CENTER))
+            yield replace(own, bears_weight=is_leg, is_from_rest=is_leg and is_level and place != 1)
+
+
+def _masses(figure: Figure) -> Floats:
+    """A person's shares for a person, and otherwise those of the capsules' volumes."""
+    physique, body = figure.physique, figure.physique.body
+    capsules = [physique.capsule(joint) for joint in figure.joints]
+    shares = np.array([c.radius**2 * (length(c.ends[1] - c.ends[0]) + c.radius) for c in capsules])
+    if len(body.legs) == 2:
+        known = mass.shares(body)
+        shares = np.array([known.get(joint, 0.0) for joint in figure.joints])
+    shares = np.maximum(shares / max(shares.sum(), 1e-30), 0.004)
+    return WEIGHT * shares / shares.sum()

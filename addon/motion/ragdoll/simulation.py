@@ -1,0 +1,266 @@
+"""Steps a figure through MuJoCo. Lengths and times are those of a person, in the world's axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import LissomError
+from ...work import Work
+from .. import matrices, rotations
+from ..arrays import Flags, Floats, length, smoothstep
+from . import engine, model
+from .figure import Figure
+from .model import HEAVY, STEP, WORLD_GROUP, Setting, Shapes
+from .obstacles import Island
+from .reflexes import Reflexes
+
+TICK = 2 * STEP  # muscles are set, and poses kept, this often
+_SENSING = 4  # ticks
+_REACH, _ROAM, _THICKNESS = 3.5, 1.2, 0.15  # meters: of the meshes that are looked at, and of slabs
+_MOST_PIECES = 3000
+_QUICK, _BEARING, _RELAXING = 25.0, 1000.0, 0.07  # radians a second; N m a radian; seconds
+_CARRYING = 20_000.0  # newtons a meter, of the help that keeps it up
+_GROWING, _MOST_LIFT = 0.4, 0.15  # seconds and meters, to undo an overlap at the start
+_ASLEEP, _DROWSY, _DOZING = 0.01, 0.25, 0.3  # meters a second, twice; seconds
+_FASTEST = 500.0  # meters or radians a second
+
+
+class Push(NamedTuple):
+    tick: int
+    forces: Floats  # on each segment
+    ticks: int
+
+
+class Solid(NamedTuple):
+    """An island of a mesh, with its rigid matrices at each tick or at only one."""
+
+    island: Island
+    placed: Floats
+    scale: float  # from its lengths to a person's
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    """For each tick, and one before the first. Angles are flat: three for each segment."""
+
+    places: Floats  # of the hips
+    turns: Floats
+    angles: Floats
+    offsets: Floats  # of each segment from its parent
+    tension: Floats  # for each segment: 0 is limp, and 1 holds its pose
+    balance: Floats  # how far the hips are carried along
+    alertness: Floats
+    pushes: Sequence[Push]
+    hold: Floats | None  # where a hand hangs from
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """For each tick from the first."""
+
+    places: Floats
+    turns: Floats
+    angles: Floats
+    grounds: Floats  # the height of what is under the hips; not a number if nothing is
+    lift: float  # how far it was raised at the start, to be clear of the ground
+    failed_at: int | None
+
+
+class Simulation:
+    def __init__(
+        self, figure: Figure, shapes: Shapes, is_loose: Flags, setting: Setting, solids: Sequence[Solid], script: Script
+    ) -> None:
+        self._mujoco, self._figure, self._shapes = engine.load(), figure, shapes
+        self._is_loose, self._setting, self._solids, self._script = is_loose, setting, solids, script
+        self._is_room = [own.island.contains(_inside(own, 1, script.places[1])) for own in solids]
+        self._reflexes = Reflexes(figure) if script.alertness.any() else None
+        self._paths = [_path(own.placed) for own in solids if len(own.placed) > 1]
+        if script.hold is not None:
+            self._paths.insert(0, _path(matrices.compose(script.hold, script.turns[[0] * len(script.hold)])))
+        self._hips = _path(matrices.compose(script.places, script.turns))
+        self._build(1, script.places[1])
+        self._plan_muscles()
+        self._start()
+
+    def run(self) -> Work[Outcome]:
+        script, count = self._script, len(self._script.places) - 1
+        kept, grounds = np.empty((count, self._count + 7)), np.full(count, np.nan)
+        failed_at, calm, tick = None, 0, 0
+        for tick in range(count):
+            data = self._data
+            if not np.abs(data.qvel[: self._count + 6]).max() < _FASTEST:
+                failed_at, tick = tick, max(tick - 1, 0)
+                break
+            kept[tick] = data.qpos[: self._count + 7]
+            if not tick % _SENSING:
+                grounds[tick], speed = self._sense(tick + 1)
+                calm = calm + _SENSING if speed < _ASLEEP else 0
+                if calm * TICK > _DOZING and tick >= self._last_change:
+                    break
+            with engine.quiet():
+                self._tick(tick + 1)
+            if not tick % 128:
+                yield tick / count
+        kept[tick + 1 :] = kept[tick]
+        angles = np.zeros((count, script.angles.shape[1]))
+        angles[:, self._hinges] = kept[:, 7:]
+        return Outcome(kept[:, :3], kept[:, 3:7], angles, grounds, self._lift, failed_at)
+
+    def _build(self, row: int, near: Floats) -> None:
+        """Only the pieces near the body, so that a whole level costs no more than a stair."""
+        still, moving = list[Floats](), [list[Floats]()] * (self._script.hold is not None)
+        for own, is_room in zip(self._solids, self._is_room, strict=True):
+            reach = np.inf if len(own.placed) > 1 else _REACH / own.scale
+            found = own.island.pieces(_inside(own, row, near), reach, _THICKNESS / own.scale, is_room=is_room)
+            if len(own.placed) > 1:
+                moving.append([points * own.scale for points in found])
+            else:
+                still += [matrices.apply_to_points(own.placed[0], p * own.scale) for p in found]
+        if (count := len(still) + sum(map(len, moving))) > _MOST_PIECES:
+            raise LissomError(
+                f"{count:,} faces are near the body, and the limit is {_MOST_PIECES:,}; collide"
+                " with a simpler mesh."
+            )
+        given = self._script.offsets[row], self._is_loose, self._setting, still, moving
+        with engine.quiet():
+            self._model = made = model.build(self._figure, self._shapes, *given)
+        self._data, self._center = self._mujoco.MjData(made), near.copy()
+        names = [f"s{number}" for number in range(len(self._figure.segments))]
+        self._bodies = np.array([made.body(name).id for name in names])
+        self._geoms = np.array([made.geom(name).id for name in names])
+        joints = (made.joint(n).name[1:].split() for n in range(1, made.njnt - len(moving)))
+        self._hinges = np.array([3 * int(segment) + int(axis) for segment, axis in joints], dtype=int)
+        self._count = len(self._hinges)
+
+    def _plan_muscles(self) -> None:
+        """Each as strong as what it must move. Joints that are not loose are simply very heavy."""
+        figure, script, owners = self._figure, self._script, self._hinges // 3
+        reaches = length(self._shapes.ends.mean(axis=1)) + 0.5 * self._shapes.radii
+        inertia, moment = figure.masses * reaches**2, figure.masses * reaches
+        masses, spans = figure.masses.copy(), length(script.offsets[1])
+        for own in range(len(masses) - 1, 0, -1):
+            parent = figure.parents[own]
+            inertia[parent] += inertia[own] + (masses[own] * spans[own] + moment[own]) * spans[own]
+            moment[parent] += moment[own] + masses[own] * spans[own]
+            masses[parent] += masses[own]
+        bearing = _BEARING * np.array([own.bears_weight for own in figure.segments])
+        own = (_QUICK**2 * inertia + 80.0 * moment)[owners]
+        self._reflex, self._is_led = 0.3 * own, ~self._is_loose[owners]
+        full = np.maximum(own, bearing[owners])
+        self._stiffness = np.where(self._is_led, 0.0, script.tension[:, owners] * full)
+        self._drag = (2.5 * inertia + 0.05)[owners]
+        self._armature = np.where(self._is_led, HEAVY, (0.03 * inertia + 0.004)[owners])
+        self._angles = script.angles[:, self._hinges]
+        self._rates = np.diff(self._angles, axis=0, prepend=self._angles[:1]) / TICK
+        steering = [self._stiffness, self._angles * (self._is_led | (self._stiffness > 0))]
+        steering += [script.balance[:, None] * self._hips[0], *(place for place, _ in self._paths)]
+        changes = np.flatnonzero(np.abs(np.diff(np.hstack(steering), axis=0)).max(axis=1) > 1e-6)
+        pushed = (push.tick + push.ticks for push in script.pushes)
+        self._last_change = max([*changes[-1:], *pushed, round(_GROWING / TICK)])
+        self._damping = 1.0
+
+    def _start(self) -> None:
+        """With the animation's velocity. What overlaps at first starts raised, or thinner."""
+        data, end = self._data, self._count + 7
+        data.qpos[:end] = np.append(self._hips[0][1], self._angles[1])
+        data.qvel[: end - 1] = np.append(self._hips[1][1], self._rates[1])
+        for number, (place, _) in enumerate(self._paths):
+            data.qpos[end + 7 * number :][:7] = place[1]
+        with engine.quiet():
+            self._mujoco.mj_forward(self._model, data)
+        self._lift, self._shrink = 0.0, np.zeros(len(self._geoms))
+        for contact in data.contact:
+            is_own = np.isin(self._geoms, contact.geom)
+            if is_own.sum() == 2:
+                self._shrink = np.maximum(self._shrink, -0.55 * contact.dist * is_own)
+            elif abs(contact.frame[2]) > 0.5 and self._is_loose[0]:
+                self._lift = min(max(self._lift, -contact.dist), _MOST_LIFT)
+        data.qpos[2] += self._lift
+
+    def _sense(self, row: int) -> tuple[float, float]:
+        """Returns the height of the ground, and the speed of the fastest segment."""
+        if self._solids and length(self._data.qpos[:3] - self._center) > _ROAM:
+            old = self._data
+            self._build(row, old.qpos[:3])
+            self._data.qpos, self._data.qvel = old.qpos, old.qvel
+            self._mujoco.mj_forward(self._model, self._data)
+        data, body = self._data, self._figure.physique.body
+        self._model.dof_armature[: self._count + 6] = [*[HEAVY * (not self._is_loose[0])] * 6, *self._armature]
+        speed = float(max(np.abs(data.qvel[:3]).max(), 0.15 * np.abs(data.qvel[3 : self._count + 6]).max()))
+        # A body that has all but stopped is stilled, or it would creep and rock for a long time.
+        drowsy = 1.0 - float(smoothstep(np.array(speed), 0.5 * _DROWSY, _DROWSY))
+        is_touching = bool((self._model.geom_group[data.contact.geom] == WORLD_GROUP).any())
+        self._damping += 0.05 * (1.0 + 12.0 * drowsy * is_touching - self._damping)
+        if self._reflexes:
+            chest = self._bodies[self._figure.joints.index(body.chest) if body.chest in self._figure.joints else 0]
+            spin, velocity = np.split(data.cvel[chest], 2)
+            velocity = velocity + np.cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
+            way = velocity + 0.15 * self._setting.gravity
+            way = way / max(float(length(way)), 1e-9)
+            # On its feet it is not yet falling, however fast it runs.
+            haste = float(length(velocity)) if not is_touching else max(-velocity[2], 0.0) * 1.5
+            facing = data.xmat[chest].reshape(3, 3) @ ([0, 0, -1] if body.is_on_all_fours else [0, 1, 0])
+            distance = self._ray(data.xipos[chest], way)
+            self._reflexes.sense(haste, distance, float(facing @ way), is_aloft=not is_touching, seconds=_SENSING * TICK)
+        drop = self._ray(data.qpos[:3], np.array([0.0, 0.0, -1.0]))
+        return data.qpos[2] - drop if np.isfinite(drop) else np.nan, speed
+
+    def _ray(self, start: Floats, way: Floats) -> float:
+        groups = (np.arange(6) == WORLD_GROUP).astype(np.uint8)
+        found = self._mujoco.mj_ray(self._model, self._data, start, way, groups, True, -1, None)
+        return found if found >= 0 else np.inf
+
+    def _tick(self, row: int) -> None:
+        made, data, script, end = self._model, self._data, self._script, self._count + 6
+        onward = min(row + 1, len(self._angles) - 1)
+        stiffness, goal, rate = self._stiffness[row], self._angles[row], self._rates[onward]
+        force = _RELAXING * stiffness * rate
+        if self._reflexes:
+            pose, effort = self._reflexes.pose(row * TICK)
+            more = self._reflex * (effort * script.alertness[row])
+            goal = goal + (pose[self._hinges] - goal) * more / np.maximum(stiffness + more, 1e-12)
+            stiffness = stiffness + more
+        made.jnt_stiffness[1 : self._count + 1], made.qpos_spring[7 : end + 1] = stiffness, goal
+        made.dof_damping[6:end] = _RELAXING * stiffness + self._drag * self._damping
+        if self._is_led.any():
+            force = np.where(self._is_led, HEAVY * (rate - self._rates[row]) / TICK, force)
+            np.copyto(data.qpos[7 : end + 1], self._angles[row], where=self._is_led)
+            np.copyto(data.qvel[6:end], self._rates[row], where=self._is_led)
+        data.qfrc_applied[6:end] = force
+        self._carry_hips(row, onward)
+        made.body_pos[self._bodies[1:]] = script.offsets[row, 1:]
+        if row * TICK < _GROWING + 1.0:
+            thinner = self._shrink * max(1.0 - row * TICK / _GROWING, 0.0)
+            made.geom_size[self._geoms, 0] = np.maximum(self._shapes.radii - thinner, 1e-3)
+        for number, (place, velocity) in enumerate(self._paths):
+            data.qpos[end + 1 + 7 * number :][:7], data.qvel[end + 6 * number :][:6] = place[row], velocity[onward]
+        if script.pushes:
+            pushing = (own.forces for own in script.pushes if 0 <= row - 1 - own.tick < own.ticks)
+            data.xfrc_applied[self._bodies, :3] = sum(pushing)
+        self._mujoco.mj_step(made, data, 2)
+
+    def _carry_hips(self, row: int, onward: int) -> None:
+        made, data, (places, velocities) = self._model, self._data, self._hips
+        if not self._is_loose[0]:
+            data.qpos[:7], data.qvel[:6] = places[row], velocities[row]
+            data.qfrc_applied[:6] = HEAVY * (velocities[onward] - velocities[row]) / TICK
+        elif (share := self._script.balance[row]) or made.jnt_stiffness[0]:
+            made.jnt_stiffness[0], made.qpos_spring[:7] = _CARRYING * share**3, places[row]
+            made.dof_damping[:6] = damping = 1.5 * _RELAXING * _CARRYING * share**2
+            data.qfrc_applied[:6] = damping * velocities[onward]
+            data.qfrc_applied[:3] -= share**2 * self._figure.masses.sum() * self._setting.gravity
+
+
+def _path(placed: Floats) -> tuple[Floats, Floats]:
+    """As a free joint's position, and its velocity on the way to each tick."""
+    places, turns = matrices.origin(placed), rotations.continuous(matrices.rotation_of(placed))
+    spins = rotations.to_vector(rotations.multiply(rotations.inverse(turns[:-1]), turns[1:]))
+    velocities = np.hstack([np.diff(places, axis=0), spins]) / TICK
+    return np.hstack([places, turns]), np.vstack([velocities[:1], velocities])
+
+
+def _inside(solid: Solid, row: int, point: Floats) -> Floats:
+    placed = solid.placed[min(row, len(solid.placed) - 1)]
+    return matrices.apply_to_points(matrices.inverse(placed), point) / solid.scale
