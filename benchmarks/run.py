@@ -10,6 +10,7 @@ import landing
 import locomotion
 import pairs
 import play
+import ragdoll
 import retarget
 import retarget_quality
 import rigs
@@ -28,6 +29,7 @@ SUITES = {
     "play": play,
     "pairs": pairs,
     "rigs": rigs,
+    "ragdoll": ragdoll,
     "batches": batches,
     "retarget_quality": retarget_quality,
 }

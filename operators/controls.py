@@ -76,7 +76,8 @@ class LISSOM_OT_switch_limb(_RangeOperator):
         return _lacks(obj, Kind.FK_IK)
 
     def work(self, context: Any, obj: Character) -> Work[None]:
-        return adjusting.switch_limb(obj, _active(obj).id, self.frames(context), to_ik=self.ik)
+        work = adjusting.switch_limb(obj, _active(obj).id, self.frames(context), to_ik=self.ik)
+        self.warn((yield from work))
 
 
 class LISSOM_OT_set_space(_RangeOperator):

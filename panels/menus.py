@@ -11,7 +11,7 @@ from . import kinds
 
 # Presets first, in columns; a category that is not named here goes into the last of them.
 _COLUMNS = (
-    ("Landings", "Recoil", "Cartoon"),
+    ("Landings", "Recoil", "Cartoon", "Ragdoll"),
     ("Movement", "Hits", "Life"),
     ("Locomotion", "Blend Spaces", "Secondary Motion"),
 )

@@ -58,6 +58,28 @@ def test_the_zip_validates_and_works_in_a_clean_profile(extension_zip, tmp_path,
 
 @ON_THE_MODULE
 @pytest.mark.slow
+def test_the_zip_of_this_platform_brings_what_a_ragdoll_needs(tmp_path, monkeypatch):
+    run([sys.executable, CHECKOUT / "tools" / "dev.py", "build", "--out", tmp_path], timeout=500)
+    (path,) = tmp_path.glob("*5.1-on.zip" if bpy.app.version >= (5, 1) else "*to-5.0.zip")
+    (tmp_path / "profile").mkdir()
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(tmp_path / "profile"))
+    printed = processes.run_blender(f"""
+        import sys
+        bpy.ops.extensions.package_install_files(
+            filepath={str(path)!r}, repo="user_default", enable_on_install=True
+        )
+        bpy.ops.lissom.add_demo_character()
+        assert "mujoco" not in sys.modules
+        bpy.ops.lissom.add_preset(preset="shove")
+        bpy.context.scene.frame_set(100)
+        assert bpy.context.object.pose.bones["hips"].head.z < 0.4
+        print("FROM", sys.modules["mujoco"].__file__)
+    """)
+    assert f"FROM {tmp_path / 'profile'}" in printed
+
+
+@ON_THE_MODULE
+@pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_package_installs_and_runs_outside_the_checkout(origin, tmp_path, monkeypatch):
     monkeypatch.delenv("OCIO", raising=False)  # bpy 5 sets it, and another that finds it says so

@@ -83,12 +83,10 @@ def lint(_blender: str, _rest: list[str]) -> None:
     _run(python, "-m", "pyright", "--pythonpath", python, cwd=CHECKOUT)
 
 
-def build(blender: str, _rest: list[str]) -> None:
-    """write the extension's zip into dist/"""
-    python, dist = _with_bpy(blender), CHECKOUT / "dist"
-    builder = next(python.parent.parent.rglob("bl_pkg/cli/blender_ext.py"))
-    dist.mkdir(exist_ok=True)
-    _run(python, builder, "build", "--source-dir", CHECKOUT, "--output-dir", dist)
+def build(blender: str, rest: list[str]) -> None:
+    """write the extension's zips into dist/; add --all for every platform"""
+    builder = next(_with_bpy(blender).parent.parent.rglob("bl_pkg/cli/blender_ext.py"))
+    _run(_python_in("uv"), CHECKOUT / "tools" / "zips.py", builder, *rest)
 
 
 def samples(_blender: str, rest: list[str]) -> None:

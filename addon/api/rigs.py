@@ -80,10 +80,10 @@ def controls_of(character: Object, component: str) -> list[str]:
 
 def switch_limb(
     character: Object, component: str, *, ik: bool, first: Frame = None, last: Frame = None
-) -> None:
-    """Switch an FK/IK component over some frames, or the whole clip, with no change of pose."""
+) -> list[str]:
+    """Switch an FK/IK component over some frames or the whole clip, and return any warnings."""
     own = _own(character, component, Kind.FK_IK)
-    done(character, adjusting.switch_limb(character, own.id, (first, last), to_ik=ik))
+    return done(character, adjusting.switch_limb(character, own.id, (first, last), to_ik=ik))
 
 
 def set_space(

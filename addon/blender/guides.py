@@ -16,11 +16,12 @@ from .properties import transfer
 def collider_lines(obj: Character) -> list[tuple[Floats, bool]]:
     """For each collider, pairs of points, and whether it is the active one of its list."""
     layer = stack.active(obj)
-    if layer is None or layer.kind != Secondary.kind:
+    if layer is None or layer.kind not in (Secondary.kind, "ragdoll"):
         return []
-    own = layer.secondary
-    lists = [(own.colliders, own.colliders_index)]
-    lists += [(obj.lissom.capsules, obj.lissom.capsules_index)] * own.body
+    own, is_ragdoll = layer.secondary, layer.kind == "ragdoll"
+    lists = [(own.colliders, own.colliders_index)] * (not is_ragdoll)
+    is_shown = bool(layer.ragdoll.bodies) if is_ragdoll else own.body
+    lists += [(obj.lissom.capsules, obj.lissom.capsules_index)] * is_shown
     return [
         (lines, index == active)
         for items, active in lists

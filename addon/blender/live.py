@@ -288,7 +288,7 @@ def _update(
             tuple(solution.warnings),
             solution.layer_warnings,
             solution.foot_error(),
-            solution.stack.settles_at(block.events),
+            solution.stack.settles_at(block.events, only_riders=True),
             {stage.layer.id: stage.solver.swinging for stage in solution.stack.stages},
             solution.wheel(),
             solution.stack.readouts,

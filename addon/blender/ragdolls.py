@@ -19,7 +19,11 @@ def list_bodies(obj: Character, layer: Any) -> Work[None]:
     _, context = yield from solve.study(obj, [Layer(Ragdoll())], live.solver(obj))
     assert context.physique
     bodies = tuple(
-        RigidBody(context.body.skeleton.names[own.joint], own.mass, *(Vector(*end) for end in own.limits.tolist()))
+        RigidBody(
+            context.body.skeleton.names[own.joint],
+            own.mass,
+            *(Vector(*end) for end in own.limits.tolist()),
+        )
         for own in figure_of(context.physique).segments
     )
     if not obj.lissom.capsules:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
+from ..errors import LissomError
 from ..layers.kind import Need, Surroundings
 from ..layers.layer import Layer
 from ..layers.schema import Refers, references
+from ..motion import matrices
 from ..motion.arrays import Floats
 from ..motion.forces import Effect, Field, Mount, Track
-from ..errors import LissomError
-from ..motion import matrices
 from ..motion.ragdoll.obstacles import Obstacle
 from ..work import Work
 from . import characters, ground, inheritance, lines, rna, solids

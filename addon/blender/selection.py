@@ -11,6 +11,7 @@ from ..layers.contacts import Contacts
 from ..layers.layer import Layer
 from ..layers.ledge import Ledge
 from ..layers.look import Look
+from ..layers.ragdoll import Ragdoll
 from ..layers.reach import Reach
 from ..layers.retarget import Retarget
 from ..layers.schema import MOST_ITEMS, Refers
@@ -88,6 +89,8 @@ def with_object(obj: Character, layer: Layer) -> Layer:
             settings = replace(settings, partner=name)
         case Contacts() if others[0].type != "ARMATURE" and not settings.prop:
             settings = replace(settings, prop=name)
+        case Ragdoll() if settings.hangs and not settings.target:
+            settings = replace(settings, target=name)
         case Reach() if not settings.target:
             settings = replace(settings, target=name)
     return replace(layer, settings=settings)

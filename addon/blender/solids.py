@@ -24,7 +24,9 @@ def islands(obj: Any, scene: Scene, scale: Floats) -> tuple[Island, ...]:
     layer.update()
     mesh = obj.evaluated_get(layer.depsgraph).data
     if len(mesh.loop_triangles) > _MOST_TRIANGLES:
-        raise LissomError(f"'{obj.name}' has over {_MOST_TRIANGLES:,} triangles; use a simpler mesh.")
+        raise LissomError(
+            f"'{obj.name}' has over {_MOST_TRIANGLES:,} triangles; use a simpler mesh."
+        )
     corners = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
     mesh.loop_triangles.foreach_get("vertices", corners)
     points = rna.floats(mesh.vertices, "co", 3) * scale.astype(np.float32)
@@ -42,7 +44,9 @@ def _islands(points: bytes, corners: bytes) -> tuple[Island, ...]:
         extent = float(np.ptp(places, axis=0).max()) if len(places) else 0.0
         bmesh.ops.remove_doubles(shape, verts=vertices, dist=1e-6 * extent)  # as glTF splits them
         bmesh.ops.recalc_face_normals(shape, faces=shape.faces[:])
-        bmesh.ops.dissolve_limit(shape, angle_limit=_FLAT, verts=shape.verts[:], edges=shape.edges[:])
+        bmesh.ops.dissolve_limit(
+            shape, angle_limit=_FLAT, verts=shape.verts[:], edges=shape.edges[:]
+        )
         bmesh.ops.connect_verts_concave(shape, faces=shape.faces[:])
         shape.normal_update()
         tree = BVHTree.FromBMesh(shape)
@@ -57,7 +61,9 @@ def _connected(shape: Any) -> Iterator[list[Any]]:
         faces = [] if first in seen else [first]
         seen.add(first)
         for face in faces:
-            beside = dict.fromkeys(f for edge in face.edges for f in edge.link_faces if f not in seen)
+            beside = dict.fromkeys(
+                f for edge in face.edges for f in edge.link_faces if f not in seen
+            )
             seen.update(beside)
             faces += beside
         yield from [faces] * bool(faces)
@@ -66,7 +72,10 @@ def _connected(shape: Any) -> Iterator[list[Any]]:
 def _island(faces: list[Any], tree: Any, nudge: float) -> Island:
     edges = {edge for face in faces for edge in face.edges}
     is_closed = all(edge.is_manifold for edge in edges)
-    normals, middles = (np.array(own) for own in zip(*((f.normal[:], f.calc_center_median()[:]) for f in faces), strict=True))
+    normals, middles = (
+        np.array(own)
+        for own in zip(*((f.normal[:], f.calc_center_median()[:]) for f in faces), strict=True)
+    )
     outward = dot(normals, middles - middles.mean(axis=0)) if is_closed else normals[:, 2]
     normals *= -1.0 if outward @ [face.calc_area() for face in faces] < 0 else 1.0
     rays = zip((middles - nudge * normals).tolist(), (-normals).tolist(), strict=True)

@@ -127,7 +127,9 @@ class Context:
         return found
 
     def obstacles(self, collection: str) -> tuple[Obstacle, ...]:
-        found = self.surroundings.obstacles.get(collection, f"The collection '{collection}' is missing.")
+        found = self.surroundings.obstacles.get(
+            collection, f"The collection '{collection}' is missing."
+        )
         if isinstance(found, str):
             raise LissomError(found)
         return found
@@ -190,6 +192,7 @@ class Solver(ABC):
     block_size = 2048  # samples; few enough that the caller gets control back often
     has_state = False
     needs_future = False  # `start` must see all the input, so it cannot run in Play
+    rides_on_motion = True  # it looks wrong if the action under it stops before it has settled
     holds_facing = False  # see `block.mix`
     reads: object = None  # what it depends on besides its settings, the context and its input
     warnings: Sequence[str] = ()

@@ -111,10 +111,11 @@ class Stack:
         spans = [span for stage in self.stages if (span := stage.solver.span())]
         return (min(s[0] for s in spans), max(s[1] for s in spans)) if spans else None
 
-    def settles_at(self, events: Sequence[Event]) -> float:
+    def settles_at(self, events: Sequence[Event], *, only_riders: bool = False) -> float:
         latest = -np.inf
         for solver in (stage.solver for stage in self.stages):
-            latest = max(latest, solver.settles_at(events), solver.lasts_until())
+            if solver.rides_on_motion or not only_riders:
+                latest = max(latest, solver.settles_at(events), solver.lasts_until())
             events = [*events, *solver.foresee(events)]
         return latest
 

@@ -81,5 +81,6 @@ class Component(Grips):
 class RigRecord:
     components: tuple[Component, ...] = setting((), "List the components")
     template: str = setting("", "Follow this template: a built-in one, or a file")
+    left_out: tuple[Component, ...] = setting((), "List those of the template that were removed")
     model: str = setting("", "Follow the mesh and skeleton of this file")
     model_stamp: str = setting("", "Keep a digest of that file")

@@ -12,7 +12,7 @@ from ..layers import serialize
 from ..layers.schema import setting
 from ..motion.body import Body
 from ..motion.markup import Role, Side
-from ..motion.skeleton import NONE
+from ..motion.skeleton import NONE, Skeleton
 from . import chains, planning, proposals
 from .components import Component, Kind
 
@@ -76,19 +76,34 @@ def write(path: Path, template: Template) -> None:
     documents.write(path, _FORMAT, _VERSION, serialize.to_data(template))
 
 
-def applied(template: Template, body: Body, present: Sequence[Component] = ()) -> list[Component]:
+def applied(
+    template: Template,
+    body: Body,
+    present: Sequence[Component] = (),
+    left_out: Sequence[Component] = (),
+) -> list[Component]:
     """What does not fit the skeleton is left out, and so is what would replace one `present`."""
     skeleton, found = body.skeleton, list[Component]()
     taken = chains.owners(skeleton, present).keys()
+    declined = {name for own in left_out for name in _names(skeleton, own)}
     for entry in template.components:
         for joint in _joints(entry, body):
             is_rest = entry.on is Place.REST
-            if is_rest and (joint in taken or joint in chains.owners(skeleton, found)):
+            if is_rest and (
+                joint in taken
+                or skeleton.names[joint] in declined
+                or joint in chains.owners(skeleton, found)
+            ):
                 continue
             with suppress(LissomError):
                 made = proposals.for_joint(entry.kind, body, joint)
                 made = [replace(own, starts_in_ik=entry.ik, is_from_template=True) for own in made]
-                if all(taken.isdisjoint(chains.claimed(skeleton, own)) for own in made):
+                is_declined = any(
+                    planning.is_alike(own, other) for own in made for other in left_out
+                )
+                if not is_declined and all(
+                    taken.isdisjoint(chains.claimed(skeleton, own)) for own in made
+                ):
                     found = planning.with_added(skeleton, found, made)
     return found
 
@@ -109,6 +124,12 @@ def of(body: Body, components: Sequence[Component]) -> Template:
                 entry = Entry(own.kind, bone=own.first or own.end, ik=own.starts_in_ik)
         entries.append(entry)
     return Template(tuple(dict.fromkeys(entries)))
+
+
+def _names(skeleton: Skeleton, component: Component) -> list[str]:
+    with suppress(LissomError):
+        return [skeleton.names[joint] for joint in chains.claimed(skeleton, component)]
+    return []
 
 
 def _joints(entry: Entry, body: Body) -> Iterator[int]:

@@ -413,7 +413,13 @@ def test_another_skeleton_gets_the_clips_and_the_rig(hero, tmp_path):
         tmp_path / "model.glb",
     )
     path.write_bytes(data.path("characters/quaternius_male_unreal_names.glb").read_bytes())
+    staff = scenes.empty("Staff", at(hero, "hand.R").translation)
+    bpy.context.view_layer.update()
+    lissom.add_grip(hero, lissom.add_component(hero, "PROP", "hand.R", prop=staff))
     assert lissom.swap_model(hero, path) == []
+    assert play(hero, [60], ["pelvis"])[0, 0, 1, 3] < -6
+    assert (staff.matrix_world.translation - at(hero, "hand_r").translation).length < 0.01
+    assert len(hero.lissom.rig.components["Staff Prop"].grips) == 1
     assert [own for own in bpy.context.scene.objects if own.type == "ARMATURE"] == [hero]
     assert "IK-foot_l" in hero.data.bones
     after = measure.places(play(hero, range(1, 20), ["pelvis", "ball_l"]))
@@ -422,6 +428,8 @@ def test_another_skeleton_gets_the_clips_and_the_rig(hero, tmp_path):
     (found,) = [own for own in lissom.check(hero) if own.check == "model"]
     found.fix()
     assert "IK-leg_joint_L_3" in hero.data.bones
+    lissom.swap_model(hero, data.path("characters/rocketbox_male_01_bip01.fbx"))
+    assert 0.7 < at(hero, "Bip01 Pelvis").translation.z < 1.1
 
 
 def test_what_cannot_be_rigged_is_refused_and_nothing_changes(hero, tmp_path):
@@ -478,3 +486,44 @@ def test_an_export_has_the_skeleton_without_the_controls(scene, ending, tmp_path
     assert sorted(read.data.bones.keys()) == bones
     first = round(read.animation_data.action.frame_range[0])
     assert measure.centimetres(play(read, [first, first + 8], bones), shown) < 0.1
+
+
+def test_a_deleted_control_comes_back_with_its_keys_and_a_removed_component_does_not(hero):
+    watch = Watch(hero)
+    lissom.apply_template(hero, "biped")
+    lissom.remove_component(hero, "Left Leg Reverse Foot")
+    with scenes.editing(hero) as bones:
+        for name in ("Pole-shin.L", "COG-hips"):
+            bones.remove(bones[name])
+    assert lissom.update_rig(hero) == []
+    watch.holds()
+    assert "Heel-foot.L" not in hero.data.bones
+    assert not [own for own in lissom.check(hero) if own.check == "rig"]
+
+
+def test_a_cycle_stays_a_cycle_and_the_nla_is_told_of(hero):
+    watch = Watch(hero, range(1, 200, 9))
+    lissom.apply_template(hero, "biped")
+    assert lissom.switch_limb(hero, "Left Arm FK/IK", ik=True) == []
+    assert lissom.set_space(hero, "FK-head", "WORLD") == []
+    watch.holds()
+    assert tuple(hero.animation_data.action.frame_range) == (1, 21)
+    hero.animation_data.nla_tracks.new().strips.new("Run", 1, hero.animation_data.action)
+    versions.assign(hero, None)
+    with pytest.raises(LissomError, match="NLA"):
+        lissom.switch_limb(hero, "Left Arm FK/IK", ik=False)
+    flag = scenes.empty("Flag")
+    flag.parent, flag.parent_type, flag.parent_bone = hero, "BONE", "COG-hips"
+    with pytest.raises(LissomError, match="'Flag' follows"):
+        lissom.remove_rig(hero)
+    flag.parent = None
+    assert lissom.remove_rig(hero) == []
+
+
+def test_a_prop_brings_its_own_motion(hero):
+    ball = scenes.empty("Ball")
+    scenes.key(ball, "location", {1: (0, 0, 1), 40: (1, -4, 2)})
+    bpy.context.scene.frame_set(1)
+    lissom.add_component(hero, "PROP", "hand.R", prop=ball)
+    bpy.context.scene.frame_set(40)
+    assert ball.matrix_world.translation[:] == pytest.approx((1, -4, 2), abs=1e-3)

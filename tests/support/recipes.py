@@ -253,6 +253,16 @@ def transitions(obj):
     return layer
 
 
+def ragdoll(obj):
+    """Nothing is hit, so that two scenes can be compared to the end."""
+    layer = lissom.add_layer(obj, "ragdoll")
+    settings, obj.lissom.parameters["strength"].value = layer.ragdoll, 0.85
+    settings.floor = settings.self_collision = False
+    settings.push, settings.recovers, settings.duration = (1, 0, 0), True, 1.5
+    lissom.add_trigger(obj, "ragdoll", frame(0.5))
+    return layer
+
+
 def states(obj):
     """A Stride, cut into by a clip and by a pose, with a blend of each style."""
     if "Stride" not in obj.lissom.layers:
@@ -275,10 +285,10 @@ def states(obj):
 _FACE = (expressions, living_face, lip_sync)
 _ALL = (modifier, clip, plant_feet, pose_spring, spring_keys, impulse, secondary)
 _ALL += (stride, lean, jump, flip, look, reach, ledge, strafe, blend_space, noise, retarget, *_FACE)
-_ALL += (states, contacts, transitions)
+_ALL += (states, contacts, transitions, ragdoll)
 RECIPES = {recipe.__name__: recipe for recipe in _ALL}
 # Centimetres between frame rates. Simulated bones get 2% of their chain, which is an arm.
-RATE_TOLERANCES = {"secondary": 1.29}
+RATE_TOLERANCES = {"secondary": 1.29, "ragdoll": 1.29}
 
 
 def bones(kind):

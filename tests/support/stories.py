@@ -89,10 +89,16 @@ def every_panel_draws():
         layer = recipes.build(kind, obj)
         lissom.add_parameter(obj, "spare")
         yield from solved()
-        assert problems.of(obj) == []
+        assert [text for text in problems.of(obj) if "needs MuJoCo" not in text] == []
         obj.lissom.live = False
         yield from each_choice(layer.settings)
     yield from each_choice(layer.mask)
+    lissom.apply_template(obj, "biped")
+    lissom.add_component(obj, "PROP", "hand.R")
+    lissom.set_space(obj, "IK-foot.L", "WORLD")
+    for control in ("IK-foot.L", "COG-hips", "Prop-hand.R"):
+        bpy.ops.lissom.pick_control(bone=control)
+        yield from settle(2)
     for cls in panels:
         if issubclass(cls, bpy.types.Menu):
             bpy.ops.wm.call_menu(name=cls.__name__)

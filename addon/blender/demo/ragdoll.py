@@ -17,7 +17,7 @@ _STEPS, _RISE, _RUN = 10, 0.18, 0.27
 
 def build() -> Character:
     scene: Any = bpy.context.scene
-    scene.render.fps, scene.frame_start, scene.frame_end = 30, 1, 180
+    scene.render.fps, scene.frame_start, scene.frame_end = 30, 1, 210
     obj = mannequin.add(scene)
     stage.dress(scene, obj)
     top, edge = _STEPS * _RISE, -0.35

@@ -83,7 +83,10 @@ def export_clips(
             stand_ins |= _cast(obj, reel, copies, cleanup, on_tracks=on_tracks)
             armature = cleanup.enter_context(_own_armature(copies[obj]))
             for bone in armature.bones if any(added.values()) else ():
-                bone.use_deform = bone.name not in added[obj]  # all that the exporters then take
+                is_carrier = any(child.parent_bone == bone.name for child in obj.children)
+                bone.use_deform = (
+                    is_carrier or bone.name not in added[obj]
+                )  # the exporters take these
             if suffix == ".fbx":
                 fbx.keep_apart(
                     copies[obj], scene, [t for c in reel.values() for t in c[obj].tracks]

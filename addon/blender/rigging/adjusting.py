@@ -19,11 +19,13 @@ from ...rigging.draft import SPACE
 from ...rigging.limbs import IK
 from ...work import Work, finish
 from .. import action_reader, characters, markup
+from ..action_writer import Track
 from ..characters import Character
 from ..properties import edits
-from ..sampling import describe
+from ..sampling import dependencies, describe
 from . import carrying, clips, editing, keys, stored
 from .clips import Seen
+from .witness import Witness
 
 Frames = tuple[int | None, int | None]  # the first and the last; None is that end of the clip
 WHOLE: Frames = (None, None)
@@ -36,7 +38,7 @@ class Stretch:
     obj: Character
     kit: Kit
     seen: Seen
-    span: tuple[int, int]  # of the whole clip
+    span: tuple[int, int] | None  # of the whole clip; None if these frames are all of it
 
     @staticmethod
     def of(obj: Character, frames: Frames) -> Work["Stretch"]:
@@ -51,23 +53,26 @@ class Stretch:
             raise LissomError("The rig is not as its components would build it; use Update Rig.")
         if action and action.library:
             raise LissomError(f"The action '{action.name}' is linked; make it local first.")
-        ends = [
-            scene.frame_start,
-            scene.frame_end,
-            *(clips.span_of(obj, action)[0] if action else ()),
-        ]
-        if action and not clips.span_of(obj, action)[1] and frames == WHOLE and not _is_led(rig):
-            ends = ends[2:]
-        span = math.floor(min(ends)), math.ceil(max(ends))
-        first, last = (
-            end if given is None else given for given, end in zip(frames, span, strict=True)
-        )
-        if last < first:
-            raise LissomError(f"The range ends on frame {last}, before it starts on {first}.")
-        seen = yield from clips.see(obj, rig, action, (first, last))
+        if dependencies.is_layered(obj):
+            raise LissomError(
+                "Controls are keyed in one action; mute the NLA's strips, or Bake first."
+            )
+        ends, cycles = clips.span_of(obj, action) if action else ((0, 0), False)
+        chosen, span = None, None
+        if action and (frames != WHOLE or (cycles and _is_led(rig))):
+            ends = (*ends, scene.frame_start, scene.frame_end) if cycles else ends
+            first = math.floor(min(ends)) if frames[0] is None else frames[0]
+            last = max(math.ceil(max(ends)), first) if frames[1] is None else frames[1]
+            if last < first:
+                raise LissomError(f"The range ends on frame {last}, before it starts on {first}.")
+            chosen, span = (
+                (first, last),
+                (math.floor(min(*ends, first)), math.ceil(max(*ends, last))),
+            )
+        seen = yield from clips.see(obj, rig, action, chosen)
         if seen.is_plain:
             raise LissomError(f"The action '{action.name}' keys the bones; use Update Rig first.")
-        return Stretch(obj, rig.kit, seen, (min(span[0], first), max(span[1], last)))
+        return Stretch(obj, rig.kit, seen, span)
 
     def control(self, component: str, part: str) -> str:
         found = (n for n, p in self.kit.pieces.items() if p.key.startswith(f"{component}/{part}/"))
@@ -98,24 +103,38 @@ class Stretch:
             new, piece = channels[:, bone], self.kit.pieces.get(name)
             if not self.kit.is_free(name) or mechanics.is_same(new, old[:, bone], rig):
                 continue
-            if action := characters.active_action(obj):
+            if characters.active_action(obj):
                 frames, free = self.seen.sample.frames, piece.free if piece else "lrs"
-                for track in keys.tracks(obj, name, frames, new, free, like=old.rotation[0, bone]):
-                    keys.splice(obj, action, track, self.span, cuts=cuts)
+                self._write(
+                    [*keys.tracks(obj, name, frames, new, free, old.rotation[0, bone])], cuts
+                )
             else:
                 keys.pose(obj, name, new)
         obj.update_tag(refresh={"OBJECT", "DATA", "TIME"})
         edits.notify(obj)
 
     def set(self, switch: Switch, value: float) -> None:
-        if action := characters.active_action(self.obj):
-            track = keys.switch_track(switch, self.seen.sample.frames, value)
-            keys.splice(self.obj, action, track, self.span, cuts=True)
+        if characters.active_action(self.obj):
+            self._write([keys.switch_track(switch, self.seen.sample.frames, value)], cuts=True)
         else:
             self.obj.pose.bones[switch.bone][switch.name] = value
 
+    def move(self, control: str, wanted: Floats) -> None:
+        """What hangs from it goes along."""
+        seen = self.seen
+        given = seen.rig, seen.sample.rig.channels, seen.sample.rig.switches
+        self.key(mechanics.Run(*given, wanted={control: wanted}, outside=seen.of).channels)
 
-def switch_limb(obj: Character, component: str, frames: Frames, *, to_ik: bool) -> Work[None]:
+    def _write(self, tracks: list[Track], cuts: bool) -> None:
+        action = characters.active_action(self.obj)
+        if self.span is None:
+            keys.overwrite(self.obj, action, tracks, cycles=self.seen.cycles)
+        for track in tracks if self.span else ():
+            assert self.span
+            keys.splice(self.obj, action, track, self.span, cuts=cuts)
+
+
+def switch_limb(obj: Character, component: str, frames: Frames, *, to_ik: bool) -> Work[list[str]]:
     """The controls that take over are matched first."""
     stretch = yield from Stretch.of(obj, frames)
     pieces, uses = stretch.kit.pieces, (Use.IK, Use.OFFSET, Use.SHEAR) if to_ik else (Use.FK,)
@@ -125,8 +144,10 @@ def switch_limb(obj: Character, component: str, frames: Frames, *, to_ik: bool) 
         component,
         *(c.id for c in components if c.kind is Kind.REVERSE_FOOT and c.first == first),
     }
+    witness = Witness(obj)
     stretch.rematch(fresh=[n for n, p in pieces.items() if p.component in ids and p.use in uses])
     stretch.set(Switch(control, IK), float(to_ik))
+    return witness.warnings()
 
 
 def set_space(obj: Character, control: str, space: Rule | None, frames: Frames) -> Work[list[str]]:
@@ -134,19 +155,20 @@ def set_space(obj: Character, control: str, space: Rule | None, frames: Frames) 
     key, spaces = stored.tags(obj).get(control, ""), stored.spaces(obj)
     if not any(control == name for own in stored.controls(obj).values() for name, _ in own):
         raise LissomError(f"'{control}' is not a control of the rig.")
-    known, warnings = spaces.get(key, ()), list[str]()
+    known = spaces.get(key, ())
     number = next((own.equals for own in known if replace(own, equals=0) == space), 0)
     yield from Stretch.of(obj, frames)  # which refuses what cannot be keyed, before any change
+    witness = Witness(obj)
     if space and not number:
         number = max((own.equals for own in known), default=0) + 1
         spaces[key] = (*known, replace(space, equals=number))
-        warnings = finish(carrying.apply(obj, stored.components(obj), spaces))
+        finish(carrying.apply(obj, stored.components(obj), spaces))
     elif not known:
         return []
     before = finish(Stretch.of(obj, frames))
     before.set(Switch(control, SPACE), number)
     before.rematch(under=finish(Stretch.of(obj, frames)))
-    return warnings
+    return witness.warnings()
 
 
 def remove_spaces(obj: Character, control: str) -> Work[list[str]]:
@@ -181,6 +203,6 @@ def center_gravity(obj: Character, frames: Frames) -> Work[None]:
 
 
 def _is_led(rig: Rig) -> bool:
-    """Whether something outside may move it after its last key."""
+    """Whether a control follows another object, which need not repeat as a cycle does."""
     assert rig.kit
-    return any(rule.is_outside for piece in rig.kit.pieces.values() for rule in piece.rules)
+    return any(rule.outside for piece in rig.kit.pieces.values() for rule in piece.rules)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...layers.schema import Refers
 from ...motion.arrays import Floats
@@ -83,8 +84,19 @@ def see(
             now = scene.frame_current
             return Seen(rig, finish(Sampler(rig, now, now, base=base).take(obj, scene, blank)))
     span, cycles = span_of(obj, action)
-    taker = Sampler(rig, *(frames or span), base=base, on_frames=bool(frames))
-    return Seen(rig, (yield from taker.take(obj, scene, action)), keyed_bones(obj, action), cycles)
+    sample = yield from Sampler(rig, *(frames or span), base=base).take(obj, scene, action)
+    seen = Seen(rig, sample, keyed_bones(obj, action), cycles and not frames)
+    if seen.cycles and not _closes(seen):
+        ends = *span, scene.frame_start, scene.frame_end
+        return (yield from see(obj, rig, action, (min(ends), max(ends))))
+    return seen
+
+
+def _closes(seen: Seen) -> bool:
+    """Whether it ends as it starts, but for its travel. Controls repeat only then as bones do."""
+    first, last = np.array([posed[[0, -1]] for posed in seen.joints.values()]).swapaxes(0, 1)
+    gaps = (last - first)[:, :3] / [1, 1, 1, seen.rig.extent]
+    return bool(max(np.abs(gaps[..., :3]).max(), np.ptp(gaps[..., 3], axis=0).max()) < 1e-4)
 
 
 def span_of(obj: Character, action: Any) -> tuple[tuple[float, float], bool]:

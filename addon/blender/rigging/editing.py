@@ -1,6 +1,7 @@
 """Adds and removes components, and follows a template."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ...rigging.components import VERSION, Component, Kind
 from ...work import Work
 from .. import markup
 from ..characters import Character
+from ..properties import transfer
 from ..sampling import describe
 from . import carrying, clips, holding, stored
 
@@ -27,7 +29,7 @@ def body_of(obj: Character) -> Body:
 
 def add(obj: Character, kind: Kind, bones: Sequence[str], prop: Any = None) -> Work[list[str]]:
     """To the chain of each bone, or of the joint that it controls. `prop` is an object to hold."""
-    body, present = body_of(obj), stored.components(obj)
+    body, present = body_of(obj), _mended(obj)
     if lost := [name for name in bones if name not in obj.data.bones]:
         raise LissomError(f"'{obj.name}' has no bone '{lost[0]}'.")
     if not bones and kind not in (Kind.COG, Kind.PEDESTAL, Kind.REVERSE_PELVIS):
@@ -46,13 +48,16 @@ def add(obj: Character, kind: Kind, bones: Sequence[str], prop: Any = None) -> W
 
 
 def remove(obj: Character, ids: Sequence[str]) -> Work[list[str]]:
-    markup.follow_renames(obj)
-    present = stored.components(obj)
+    present = _mended(obj)
     if needed := [own for own in present if own.is_implied and [own.id] == list(ids)]:
         raise LissomError(f"'{needed[0].name}' goes with the component that needs it.")
     warnings = yield from change(obj, [own for own in present if own.id not in ids])
-    if not obj.lissom.rig.components:
-        obj.lissom.rig.template = ""
+    record = transfer.read(obj.lissom.rig)
+    declined = [own for own in present if own.is_from_template and own.id in ids]
+    record = replace(record, left_out=(*record.left_out, *declined))
+    transfer.write(
+        obj.lissom.rig, record if record.components else replace(record, template="", left_out=())
+    )
     return warnings
 
 
@@ -62,14 +67,17 @@ def remove_all(obj: Character) -> Work[list[str]]:
 
 def apply_template(obj: Character, template: str) -> Work[list[str]]:
     """A built-in name or a path. Components that the animator added stay."""
-    warnings = yield from change(obj, _following(obj, template))
+    _mended(obj)
+    warnings = yield from change(obj, _following(obj, template, ()))
     obj.lissom.rig.template = template
+    obj.lissom.rig.left_out.clear()
     return warnings
 
 
 def update(obj: Character) -> Work[list[str]]:
     """Follow the template and the bones as they are now, and carry over any new action."""
-    return apply_template(obj, obj.lissom.rig.template)
+    _mended(obj)
+    return change(obj, _as_recorded(obj))
 
 
 def outdated(obj: Character) -> str:
@@ -82,13 +90,9 @@ def outdated(obj: Character) -> str:
         return "The rig is not as its components would build it."
     for action in clips.of(obj):
         keyed = clips.keyed_bones(obj, action)
-        if keyed & kit.drives.keys() and not keyed & kit.pieces.keys():
-            return (
-                f"The action '{action.name}' keys the bones, so it does not play through the rig."
-            )
-    wanted = planning.completed(
-        body_of(obj).skeleton, _following(obj, obj.lissom.rig.template), str
-    )
+        if keyed & kit.drives.keys():
+            return f"The action '{action.name}' keys bones that the rig drives, to no effect."
+    wanted = planning.completed(body_of(obj).skeleton, _as_recorded(obj), str)
     if {own.id for own in wanted} != {own.id for own in present}:
         return f"The rig differs from its template, '{Path(obj.lissom.rig.template).name}'."
     return ""
@@ -102,12 +106,23 @@ def change(obj: Character, components: Sequence[Component]) -> Work[list[str]]:
     kept = {own.id for own in components}
     loose = [own for own in stored.components(obj) if own.prop and own.id not in kept]
     letting_go = yield from holding.letting_go(obj, loose)
-    warnings = yield from carrying.apply(obj, components)
-    letting_go()
-    return warnings
+    return (yield from carrying.apply(obj, components, meanwhile=letting_go))
 
 
-def _following(obj: Character, template: str) -> list[Component]:
+def _mended(obj: Character) -> list[Component]:
+    """Those whose chains are still there, with all their controls."""
+    body = body_of(obj)
+    present = [own for own in stored.components(obj) if _fits(body, own)]
+    carrying.mend(obj, present)
+    return present
+
+
+def _as_recorded(obj: Character) -> list[Component]:
+    record = transfer.read(obj.lissom.rig)
+    return _following(obj, record.template, record.left_out)
+
+
+def _following(obj: Character, template: str, left_out: Sequence[Component]) -> list[Component]:
     body = body_of(obj)
     present = [own for own in stored.components(obj) if _fits(body, own)]
     if not template:
@@ -120,7 +135,7 @@ def _following(obj: Character, template: str) -> list[Component]:
                 f"There is no template '{template}'; use {listed(templates.names())}."
             )
     own = [one for one in present if not (one.is_from_template or one.is_implied)]
-    made = templates.applied(templates.read(path), body, own)
+    made = templates.applied(templates.read(path), body, own, left_out)
     made = [new for new in made if not any(planning.is_alike(new, old) for old in own)]
     known = [one for one in present if one.is_from_template]
     made = [next((old for old in known if planning.is_alike(old, new)), new) for new in made]

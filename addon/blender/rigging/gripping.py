@@ -14,7 +14,6 @@ from ...motion import matrices, rotations
 from ...motion.arrays import Floats
 from ...motion.body import Body, Limb
 from ...motion.markup import Side
-from ...motion.rigs import mechanics
 from ...motion.rigs.kit import Act, Rule
 from ...motion.touch import spots
 from ...motion.touch.actor import Physique
@@ -57,8 +56,7 @@ def snap(obj: Character, prop: Any, grip: Grip, frames: Frames) -> Work[list[str
     if own.end == hand and not own.leads:
         size = np.abs(matrices.scale_of(stretch.seen.of(control)))
         moved = _rigid(stretch.seen.joints[hand]) @ matrices.inverse(offset)
-        _move(
-            stretch,
+        stretch.move(
             control,
             matrices.compose(matrices.origin(moved), matrices.rotation_of(moved), size),
         )
@@ -73,7 +71,7 @@ def snap(obj: Character, prop: Any, grip: Grip, frames: Frames) -> Work[list[str
         @ offset
         @ matrices.inverse(_rigid(stretch.seen.joints[hand]))
     )
-    _move(stretch, goal, shift @ stretch.seen.of(goal))
+    stretch.move(goal, shift @ stretch.seen.of(goal))
     return warnings
 
 
@@ -135,13 +133,6 @@ def _into_ik(obj: Character, body: Body, arm: Limb, frames: Frames) -> tuple[lis
     assert own
     finish(adjusting.switch_limb(obj, own.id, frames, to_ik=True))
     return warnings, own
-
-
-def _move(stretch: Stretch, control: str, wanted: Floats) -> None:
-    """What hangs from it goes along."""
-    seen = stretch.seen
-    given = seen.rig, seen.sample.rig.channels, seen.sample.rig.switches
-    stretch.key(mechanics.Run(*given, wanted={control: wanted}, outside=seen.of).channels)
 
 
 def _arm(body: Body, is_left: bool) -> Limb:

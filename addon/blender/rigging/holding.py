@@ -1,7 +1,7 @@
 """Hangs an object from a Prop control, and hands it back to the skeleton."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +14,14 @@ from ...motion import matrices, rotation_modes, rotations
 from ...motion.arrays import Floats
 from ...motion.pose import Pose
 from ...rigging.components import Component
-from ...work import Work
-from .. import action_writer, characters, rna, versions
+from ...work import Work, finish
+from .. import action_writer, characters, inputs, rna, versions
 from ..action_writer import Track
 from ..characters import Character
 from ..properties import naming, transfer
-from ..sampling import describe, stepping
+from ..sampling import dependencies, describe, stepping
 from . import carrying, clips, stored
+from .adjusting import Stretch
 from .clips import Seen
 
 
@@ -34,33 +35,40 @@ def attach(
         )
     if any(own.prop == prop.name_full for own in present):
         raise LissomError(f"'{prop.name}' is a prop already.")
-    hand, active = made.end or made.first, characters.active_action(obj)
+    hand = made.end or made.first
     now = (yield from _look(obj, characters.scene_of(obj).frame_current)).joints[hand][0]
     placed = matrices.inverse(rna.matrix(obj.matrix_world)) @ rna.matrix(prop.matrix_world)
     offset = Pose.from_matrices(matrices.inverse(now) @ placed)
     place, way = offset.position.tolist(), rotations.to_vector(offset.rotation).tolist()
     made = replace(made, name=f"{prop.name} Prop", id=naming.new_id(), prop=prop.name_full)
     made = replace(made, first="", end=hand, last="", place=Vector(*place), way=Vector(*way))
-    size, is_keyed = Matrix.Diagonal((*offset.scale, 1.0)), characters.active_action(prop)
-    pinned: dict[str, Floats] = {}
-    if is_keyed and active:
-        seen = yield from clips.see(obj, describe.rig_of(obj), active)
-        own = matrices.inverse(seen.sample.placement) @ _track(obj, prop, seen.sample.frames)
-        pinned[f"{made.id}/Prop/0"] = own @ np.array(size.inverted_safe())
-
-    def pins(action: Any, _seen: Seen) -> Mapping[str, Floats]:
-        return pinned if action == active else {}
-
-    warnings = yield from carrying.apply(obj, [*present, made], pins=pins)
-    if is_keyed:
-        is_keyed.use_fake_user = True
-        versions.assign(prop, None)
-    _hang(prop, obj, stored.controls(obj)[made.id][0][0], size)
+    size, own = Matrix.Diagonal((*offset.scale, 1.0)), characters.active_action(prop)
+    if own and dependencies.is_layered(obj):
+        raise LissomError(
+            f"'{prop.name}' has keys, which need one action; mute the NLA's strips first."
+        )
+    warnings = yield from carrying.apply(obj, [*present, made])
+    control = stored.controls(obj)[made.id][0][0]
+    if own:
+        _take_over(obj, prop, control, size)
+    hang(prop, obj, control, size)
     return warnings
 
 
+def _take_over(obj: Character, prop: Any, control: str, size: Matrix) -> None:
+    own, active = characters.active_action(prop), characters.active_action(obj)
+    if active is None:
+        versions.assign(obj, versions.new_action(f"{obj.name} with {prop.name}", obj))
+    ends = [*inputs.frame_range(own), *(inputs.frame_range(active) if active else ())]
+    stretch = finish(Stretch.of(obj, (min(ends), max(ends))))
+    placed = _track(obj, prop, stretch.seen.sample.frames) @ np.array(size.inverted_safe())
+    stretch.move(control, matrices.inverse(stretch.seen.sample.placement) @ placed)
+    own.use_fake_user = True
+    versions.assign(prop, None)
+
+
 def letting_go(obj: Character, loose: Sequence[Component]) -> Work[Callable[[], None]]:
-    """Returns what to call once their controls are gone. One that moves in the hand is keyed."""
+    """Returns what to call just before their controls go. One that moves in the hand is keyed."""
     found: list[tuple[Any, str, Floats, Floats]] = []
     for own in loose:
         prop, controls = transfer.find_block(Refers.OBJECT, own.prop), stored.controls(obj)[own.id]
@@ -70,13 +78,13 @@ def letting_go(obj: Character, loose: Sequence[Component]) -> Work[Callable[[], 
             local = matrices.inverse(seen.of(own.end)) @ seen.of(prop.parent_bone) @ np.array(held)
             found.append((prop, own.end, seen.sample.frames, local))
 
-    def finish() -> None:
+    def let_go() -> None:
         for prop, hand, frames, local in found:
-            _hang(prop, obj, hand, Matrix(local[0].tolist()))
+            hang(prop, obj, hand, Matrix(local[0].tolist()))
             if np.ptp(local, axis=0).max() > 1e-4 * max(np.abs(local[0, :3]).max(), 1e-9):
                 _key(prop, frames, Pose.from_matrices(local))
 
-    return finish
+    return let_go
 
 
 def _look(obj: Character, frame: int) -> Work[Seen]:
@@ -98,7 +106,7 @@ def _to_tail(obj: Character, bone: str) -> Matrix:
     return Matrix.Translation((0, obj.data.bones[bone].length, 0))
 
 
-def _hang(prop: Any, obj: Character, bone: str, local: Matrix) -> None:
+def hang(prop: Any, obj: Character, bone: str, local: Matrix) -> None:
     prop.parent, prop.parent_type, prop.parent_bone = obj, "BONE", bone
     prop.matrix_parent_inverse, prop.matrix_basis = _to_tail(obj, bone).inverted(), local
 

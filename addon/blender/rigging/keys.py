@@ -16,6 +16,7 @@ from ..action_writer import Track, bone_path, rotation_property
 from ..characters import Character
 from ..sampling import describe
 
+_APART = 0.02  # frames
 _STILL = 2e-6  # of a value's size; less is the noise of single precision
 
 
@@ -90,6 +91,24 @@ def repeat(action: Any, slot: Any, written: Collection[Track]) -> None:
         cycles = curves.find(track.path, index=track.index).modifiers.new("CYCLES")
         if track.path.endswith("location"):
             cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
+    action_reader.forget()
+
+
+def overwrite(obj: Character, action: Any, written: Collection[Track], *, cycles: bool) -> None:
+    """Whole curves. The action keeps its length."""
+    slot, span = versions.slot_for(action, obj), tuple(action.frame_range)
+    curves = versions.fcurves(action, slot)
+    for curve in filter(None, [curves.find(own.path, index=own.index) for own in written]):
+        curves.remove(curve)
+    action_writer.add(action, slot, written)
+    repeat(action, slot, written if cycles else ())
+    keep_length(action, span)
+
+
+def keep_length(action: Any, span: tuple[float, ...]) -> None:
+    """A curve that never changes has only one key."""
+    if np.abs(np.subtract(action.frame_range, span)).max() > 0.02:
+        action.use_frame_range, action.frame_range = True, span
 
 
 def splice(
@@ -137,6 +156,10 @@ def _replace(
             point.handle_left_type = point.handle_right_type = "FREE"
         else:
             points.remove(point, fast=True)
+    # Blender would merge the key before a step with the one after it.
+    frames = np.where(
+        np.ceil(frames) - frames > 0, np.minimum(frames, np.ceil(frames) - _APART), frames
+    )
     order, present = np.argsort(frames), {point.co.x for point in points}
     frames, values = frames[order], values[order]
     is_needed = inbetweens.changing(values[:, None])[:, 0] | np.isin(frames, [*steps, end])

@@ -1,7 +1,7 @@
 """Puts a new mesh, or a new skeleton with its meshes, under a character's animation."""
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,16 @@ from mathutils import Matrix
 
 from ...errors import LissomError
 from ...formats import files
-from ...layers.layer import Layer
-from ...layers.retarget import Retarget
-from ...motion.rigs.kit import Kit
+from ...motion.anatomy import anatomical
+from ...motion.body import Body
 from ...motion.skeleton import NONE
-from ...rigging import templates
 from ...work import finish
-from .. import action_writer, characters, markup, preview, skin, solve, takes, versions, weights
+from .. import characters, markup, preview, skin, weights
 from ..characters import Character
-from ..files import guests, opening
-from ..sampling import describe, stepping
+from ..files import guests
+from ..sampling import describe
 from ..shape_keys import meshes
-from . import building, carrying, clips, editing, keys, stored
+from . import building, editing, reskeleton, stored
 
 _SAME_REST = 1e-3  # of an axis, and of the skeleton's extent
 
@@ -43,18 +41,24 @@ def swap(obj: Character, model: Any, *, copy_weights: bool) -> list[str]:
     copy_weights = copy_weights or (model.type == "MESH" and not has_weights)
     if copy_weights and new and not skinned:
         raise LissomError(f"'{obj.name}' has no skinned mesh to copy weights from.")
-    places = {mesh: skin.placement(obj, mesh) for mesh in new}
+    places, props = (
+        {mesh: skin.placement(obj, mesh) for mesh in new},
+        {c.prop for c in stored.components(obj)},
+    )
+    is_whole = model.type == "ARMATURE" or not skinned
+    gone = [
+        own for own in old if new and own.name_full not in props and (is_whole or own in skinned)
+    ]
     if model.type == "ARMATURE":
         _require_plain(model)
-        # Side by side in the scene is not meant as an offset.
-        space = (obj.matrix_world.inverted_safe() @ model.matrix_world).to_3x3().to_4x4()
+        space = _standing_alike(obj, model)
         places = {mesh: np.array(space) @ skin.placement(model, mesh) for mesh in new}
-        warnings = _take_bones(obj, model, space)
+        warnings = _take_bones(obj, model, space, [o for o in obj.children if o not in gone])
     for mesh in new:
         _bind(mesh, obj, Matrix(places[mesh].tolist()))
         if copy_weights and mesh.parent_type != "BONE":
             weights.copy(obj, skinned, mesh)
-    for mesh in (own for own in old if new and (own in skinned or not skinned)):
+    for mesh in gone:
         _shelve(mesh)
     if model.type == "ARMATURE":
         data = model.data
@@ -108,7 +112,18 @@ def _require_plain(model: Any) -> None:
         raise LissomError(f"'{model.name}' has constraints or drivers; swap in a plain skeleton.")
 
 
-def _take_bones(obj: Character, model: Any, space: Matrix) -> list[str]:
+def _standing_alike(obj: Character, model: Any) -> Matrix:
+    """From the model's space to the character's, with the two on the same spot of the ground."""
+    turn = (obj.matrix_world.inverted_safe() @ model.matrix_world).to_3x3()
+    found = markup.find(model, None)
+    theirs = Body(anatomical(describe.skeleton_of(model), found), found).home
+    return (
+        Matrix.Translation((editing.body_of(obj).home - np.array(turn) @ theirs).tolist())
+        @ turn.to_4x4()
+    )
+
+
+def _take_bones(obj: Character, model: Any, space: Matrix, carried: Sequence[Any]) -> list[str]:
     rig, theirs = describe.rig_of(obj), describe.skeleton_of(model)
     ours, scale = rig.bare.skeleton, space.median_scale
     rests = np.array(space) @ theirs.rest_matrices @ np.diag([1 / scale] * 3 + [1])
@@ -122,7 +137,7 @@ def _take_bones(obj: Character, model: Any, space: Matrix) -> list[str]:
         return next(lines) == next(lines) and bool(gap.max() < _SAME_REST)
 
     if not all(is_kept(*entry) for entry in enumerate(ours.names)):
-        return _retarget(obj, model, space)
+        return reskeleton.replace_with(obj, model, space, carried)
     preview.remove(obj)
     with building.edit_bones(obj) as bones:
         for joint, name in enumerate(theirs.names):
@@ -132,55 +147,6 @@ def _take_bones(obj: Character, model: Any, space: Matrix) -> list[str]:
                 bone.parent = parent and bones[parent.name]
                 bone.use_deform = model.data.bones[name].use_deform
     return []
-
-
-def _retarget(obj: Character, model: Any, space: Matrix) -> list[str]:
-    """Another skeleton altogether: each clip is retargeted, and the rig is built again by role."""
-    scene, body = characters.scene_of(obj), editing.body_of(obj)
-    template = templates.of(
-        body, [own for own in stored.components(obj) if not own.is_from_template]
-    )
-    followed, names = obj.lissom.rig.template, {a: n for n, a in opening.clips_of(obj).items()}
-    made: dict[Any, takes.Take] = {}
-    with stepping.scene_like(scene) as private:
-        trial = bpy.data.objects.new(".Lissom Swap", data := model.data.copy())
-        try:
-            private.collection.objects.link(trial)
-            data.transform(space)
-            trial.matrix_world, solver = obj.matrix_world, solve.Solver()
-            markup.set_up(trial)
-            for action in clips.of(obj):
-                layer = Layer(Retarget(obj.name_full, action.name_full), id="swap")
-                made[action] = finish(takes.of_layers(trial, [layer], solver))
-        except LissomError:
-            bpy.data.batch_remove([trial, data])
-            raise
-    held = [child for child in obj.children if child.parent_type == "BONE"]
-    building.build(obj, Kit({}, {}, {}, {}))
-    obj.lissom.rig.components.clear()
-    former = obj.data
-    heirs = {
-        action: clips.succeed(obj, action, names.get(action) or action.name) for action in made
-    }
-    for action, heir in heirs.items():
-        slot = versions.slot_for(heir, obj)
-        keys.clear_bones(heir, slot)
-        action_writer.add(
-            heir, slot, [t for t in made[action].tracks if t.path.startswith("pose.")]
-        )
-        clips.sign(obj, heir, is_rigged=False)
-    obj.data, former.use_fake_user = data, True
-    data.name = model.data.name
-    for bone in obj.pose.bones:
-        bone.matrix_basis, bone.rotation_mode = Matrix(), "QUATERNION"
-    obj.lissom.capsules.clear()
-    markup.set_up(obj)
-    wanted = templates.applied(template, editing.body_of(obj))
-    if wanted := [replace(own, is_from_template=False) for own in wanted]:
-        finish(carrying.apply(obj, wanted))
-    warnings = finish(editing.apply_template(obj, followed)) if followed else []
-    lost = [child.name for child in held if child.parent_bone not in obj.data.bones]
-    return warnings + [f"The new skeleton has no bone for '{name}' to hang from." for name in lost]
 
 
 def _bind(mesh: Any, obj: Character, place: Matrix) -> None:

@@ -46,13 +46,17 @@ class Fall:
     def run(self) -> Work[tuple[Block, float | None]]:
         """At each of its ticks; and the time at which it became unstable, if it did."""
         if self.end - self.start > _MOST_SECONDS * self._tempo:
-            raise LissomError(f"A fall lasts at most {_MOST_SECONDS * self._tempo:.0f} seconds; turn on Recover.")
+            raise LissomError(
+                f"A fall lasts at most {_MOST_SECONDS * self._tempo:.0f} seconds; turn on Recover."
+            )
         settings, around = self.settings, self.context.surroundings
         gravity = np.array(around.gravity) * self._unit * self._tempo**2
         is_above = self._places[1, 0, 2] > settings.height * self._unit
         floor = settings.height * self._unit if settings.floor and is_above else None
         setting = Setting(gravity, floor, settings.friction, settings.self_collision, self._hand)
-        simulation = Simulation(self.figure, self._shapes(), self.is_loose, setting, self._solids(), self._script())
+        simulation = Simulation(
+            self.figure, self._shapes(), self.is_loose, setting, self._solids(), self._script()
+        )
         outcome = yield from simulation.run()
         failed = outcome.failed_at
         return self._posed(outcome), None if failed is None else float(self._times[failed + 1])
@@ -61,7 +65,10 @@ class Fall:
     def _size(self) -> float:
         """The hips' scale in the world, at the start."""
         first = self.block.at(np.array([self.start]))
-        own = first.placement[0] @ self.context.body.skeleton.matrices(first.pose, self.figure.joints[:1])[0, 0]
+        own = (
+            first.placement[0]
+            @ self.context.body.skeleton.matrices(first.pose, self.figure.joints[:1])[0, 0]
+        )
         if not (size := float(matrices.uniform_scale_of(own))) > 1e-5:
             raise LissomError("A ragdoll cannot have a negative or zero scale.")
         return size
@@ -78,7 +85,9 @@ class Fall:
     @cached_property
     def _times(self) -> Floats:
         tick = TICK * self._tempo
-        return self.start + tick * np.arange(-1.0, max(np.ceil((self.end - self.start) / tick), 1) + 1)
+        return self.start + tick * np.arange(
+            -1.0, max(np.ceil((self.end - self.start) / tick), 1) + 1
+        )
 
     @cached_property
     def _life(self) -> Floats:
@@ -87,7 +96,9 @@ class Fall:
 
     @cached_property
     def _strength(self) -> Floats:
-        return np.clip(self.block.signal(self.settings.strength, 0.0)(self._times), 0, 1) * self._life
+        return (
+            np.clip(self.block.signal(self.settings.strength, 0.0)(self._times), 0, 1) * self._life
+        )
 
     @cached_property
     def _follow(self) -> Floats:
@@ -103,10 +114,16 @@ class Fall:
         below, is_free = self.block.at(times), np.zeros(len(body.skeleton), dtype=bool)
         loose = [joint for joint, own in zip(self.figure.joints, self.is_loose, strict=True) if own]
         is_free[body.skeleton.below(loose)] = True
-        held = self.block.pose.resample(self.block.times, np.where(self._follow > 0, self.start, clock))
-        held = held.blend(below.pose, np.maximum(self._follow, fading * (self._follow > 0))[:, None])
+        held = self.block.pose.resample(
+            self.block.times, np.where(self._follow > 0, self.start, clock)
+        )
+        held = held.blend(
+            below.pose, np.maximum(self._follow, fading * (self._follow > 0))[:, None]
+        )
         # Fingers and toes let go, which is also how the outline of the skin has them.
-        tips = [limb.tip for limb in body.limbs if limb.tip in loose and limb.tip != self._hand_joint]
+        tips = [
+            limb.tip for limb in body.limbs if limb.tip in loose and limb.tip != self._hand_joint
+        ]
         ends = sorted(set(body.skeleton.below(tips)) - set(tips))
         slack = self._settled * (1.0 - smoothstep(self._strength, 0.0, 0.5))
         held[:, ends] = held[:, ends].blend(body.skeleton.rest[:, ends], slack[:, None])
@@ -151,30 +168,61 @@ class Fall:
         if (hand := self._hand) is not None:
             arm = spots.moved_with(self.context.body, self._hand_joint)
             tension[:, np.isin(figure.joints, arm)] = 0.0  # the first part of the pendulum
-            palm = self._places[1, hand] + rotations.rotate(self._orientations[1, hand], self._shapes().ends[hand].mean(0))
-            target = matrices.origin(self.context.track(self.settings.target).at(self._times)) * self._unit
+            palm = self._places[1, hand] + rotations.rotate(
+                self._orientations[1, hand], self._shapes().ends[hand].mean(0)
+            )
+            target = (
+                matrices.origin(self.context.track(self.settings.target).at(self._times))
+                * self._unit
+            )
             seconds = (0.2 + 0.5 * float(length(target[1] - palm)) ** 0.5) * self._tempo
-            hold = target + (palm - target[1]) * (1.0 - smoothstep(self._times - self.start, 0.0, seconds))[:, None]
+            hold = (
+                target
+                + (palm - target[1])
+                * (1.0 - smoothstep(self._times - self.start, 0.0, seconds))[:, None]
+            )
         return Script(
-            self._places[:, 0], self._orientations[:, 0], self._angles.reshape(len(offsets), -1), offsets, tension,
-            self.settings.balance * self._follow * (hand is None),
-            self.settings.reflexes * self._life * (1.0 - self._follow) * self.is_loose[0],
-            [self._push(hit) for hit in self.hits if any(self.settings.push)], hold,
-        )  # fmt: skip
+            places=self._places[:, 0],
+            turns=self._orientations[:, 0],
+            angles=self._angles.reshape(len(offsets), -1),
+            offsets=offsets,
+            tension=tension,
+            balance=self.settings.balance * self._follow * (hand is None),
+            alertness=self.settings.reflexes * self._life * (1.0 - self._follow) * self.is_loose[0],
+            pushes=[self._push(hit) for hit in self.hits if any(self.settings.push)],
+            hold=hold,
+        )
 
     def _push(self, hit: Event) -> Push:
         """What a light segment cannot take goes on to its parent."""
-        body, figure, tick = self.context.body, self.figure, int(np.searchsorted(self._times[1:], hit.time - 1e-9))
+        body, figure, tick = (
+            self.context.body,
+            self.figure,
+            int(np.searchsorted(self._times[1:], hit.time - 1e-9)),
+        )
         if (joint := spots.joint(body, self.settings.pushed, self.settings.bone)) == NONE:
-            raise LissomError(f"There is no '{self.settings.bone or self.settings.pushed.value}' to push.")
-        segment = next((figure.joints.index(j) for j in body.skeleton.lineage(joint)[::-1] if j in figure.joints), 0)
+            raise LissomError(
+                f"There is no '{self.settings.bone or self.settings.pushed.value}' to push."
+            )
+        segment = next(
+            (
+                figure.joints.index(j)
+                for j in body.skeleton.lineage(joint)[::-1]
+                if j in figure.joints
+            ),
+            0,
+        )
         first = self._wanted[1:2]
-        facing = rotations.multiply(matrices.rotation_of(first.placement), body.axes(first.pose, first.travel))[0]
+        facing = rotations.multiply(
+            matrices.rotation_of(first.placement), body.axes(first.pose, first.travel)
+        )[0]
         impulse = rotations.rotate(facing, np.array(self.settings.push)) * hit.strength
         impulse *= figure.masses[self.is_loose].sum()
         shares, left = np.zeros(len(figure.joints)), 1.0
         while segment != NONE and left > 0:
-            shares[segment] = min(left, _MOST_KICK * figure.masses[segment] / max(length(impulse), 1e-9))
+            shares[segment] = min(
+                left, _MOST_KICK * figure.masses[segment] / max(length(impulse), 1e-9)
+            )
             segment, left = figure.parents[segment], left - shares[segment]
         ticks, shares = round(_PUSHING / TICK), shares + left * figure.masses / figure.masses.sum()
         return Push(tick, np.outer(shares, impulse) / (ticks * TICK), ticks)
@@ -183,22 +231,38 @@ class Fall:
         physique, joints = self.figure.physique, self.figure.joints
         first = Actor(physique, self._wanted.pose[1:2], self._wanted.placement[1:2])
         sizes = np.abs(matrices.uniform_scale_of(first.posed(joints)[0])) * self._unit
-        capsules, back = [physique.capsule(joint) for joint in joints], rotations.inverse(physique.axes[joints])
+        capsules, back = (
+            [physique.capsule(joint) for joint in joints],
+            rotations.inverse(physique.axes[joints]),
+        )
         outlines = [
-            rotations.rotate(turn, own.outline) * size if own.outline is not None and self.settings.uses_skin else None
+            rotations.rotate(turn, own.outline) * size
+            if own.outline is not None and self.settings.uses_skin
+            else None
             for own, turn, size in zip(capsules, back, sizes, strict=True)
         ]
-        ends = rotations.rotate(back[:, None], np.array([own.ends for own in capsules])) * sizes[:, None, None]
-        usual = Pose.join([physique.body.upright.skeleton.rest, starting.pose(physique.body, KeyPose.STAND)])
+        ends = (
+            rotations.rotate(back[:, None], np.array([own.ends for own in capsules]))
+            * sizes[:, None, None]
+        )
+        usual = Pose.join(
+            [physique.body.upright.skeleton.rest, starting.pose(physique.body, KeyPose.STAND)]
+        )
         volumes = Actor(physique, usual, np.tile(np.eye(4), (2, 1, 1))).volumes(joints)
         apart = np.argwhere(np.triu(volumes.overlaps(volumes).max(axis=0) > 0, 1)).tolist()
-        return Shapes(ends, np.maximum(sizes * [own.radius for own in capsules], 0.005), outlines, apart)
+        return Shapes(
+            ends, np.maximum(sizes * [own.radius for own in capsules], 0.005), outlines, apart
+        )
 
     def _solids(self) -> list[Solid]:
         found: list[Solid] = []
-        for obstacle in self.context.obstacles(self.settings.obstacles) if self.settings.obstacles else ():
+        for obstacle in (
+            self.context.obstacles(self.settings.obstacles) if self.settings.obstacles else ()
+        ):
             placed = Pose.from_matrices(obstacle.track.placement)
-            placed = placed.resample(obstacle.track.times, self._times) if obstacle.moves else placed[:1]
+            placed = (
+                placed.resample(obstacle.track.times, self._times) if obstacle.moves else placed[:1]
+            )
             rigid = matrices.compose(placed.position * self._unit, placed.rotation)
             found += [Solid(island, rigid, self._unit) for island in obstacle.islands]
         return found
@@ -214,17 +278,23 @@ class Fall:
         share = np.maximum(np.maximum(1.0 - settled, self._follow[1:])[:, None], ~self.is_loose)
         turns = rotations.multiply(figure.turned(angles), rotations.scaled(beyond, share))
         turns = rotations.multiply(figure.centers, turns)
-        turns[:, 0] = rotations.multiply(rotations.inverse(matrices.rotation_of(below.placement)), outcome.turns)
+        turns[:, 0] = rotations.multiply(
+            rotations.inverse(matrices.rotation_of(below.placement)), outcome.turns
+        )
         for segment, parent in list(enumerate(figure.parents))[1:]:
             turns[:, segment] = rotations.multiply(turns[:, parent], turns[:, segment])
         turns = rotations.multiply(turns, rotations.inverse(figure.physique.axes[figure.joints]))
         path, pose = below.travel, below.pose.copy()
         if self.is_loose[0]:
-            hips = (outcome.places - np.outer(outcome.lift * (1.0 - settled), [0, 0, 1])) / self._unit
+            hips = (
+                outcome.places - np.outer(outcome.lift * (1.0 - settled), [0, 0, 1])
+            ) / self._unit
             hips = matrices.apply_to_points(matrices.inverse(below.placement), hips)
             path = self._travel(below, hips, outcome.grounds)
             pose = travel.carry(body, pose, path @ matrices.inverse(below.travel))
-            posing.shift_hips(body, pose, hips - matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0]))
+            posing.shift_hips(
+                body, pose, hips - matrices.origin(body.skeleton.matrices(pose, [body.hips])[:, 0])
+            )
         else:
             turns[:, 0] = body.skeleton.orientations(pose, [body.hips])[:, 0]
         for segment in np.flatnonzero(self.is_loose):
@@ -234,9 +304,15 @@ class Fall:
     def _travel(self, below: Block, hips: Floats, grounds: Floats) -> Floats:
         """On the ground under the hips, as far as they do not go with the animation."""
         body, known = self.context.body, np.flatnonzero(np.isfinite(grounds))
-        heights = resample(grounds[known], 1.0 * known, np.arange(1.0 * len(hips))) if len(known) else 0 * hips[:, 0]
+        heights = (
+            resample(grounds[known], 1.0 * known, np.arange(1.0 * len(hips)))
+            if len(known)
+            else 0 * hips[:, 0]
+        )
         rise = filters.blur(heights - heights[0], 0.15 / TICK) / self._unit
-        rise = matrices.apply_to_vectors(matrices.inverse(below.placement), np.outer(rise, [0, 0, 1]))
+        rise = matrices.apply_to_vectors(
+            matrices.inverse(below.placement), np.outer(rise, [0, 0, 1])
+        )
         own = Pose.from_matrices(below.travel)
         start = own[[0] * len(hips)]
         under = replace(start, position=start.position + flatten(hips - hips[0], body.up) + rise)

@@ -9,7 +9,9 @@ _ZERO = Vector(0.0, 0.0, 0.0)
 
 
 def _seconds(default: float, tooltip: str, label: str = "") -> float:
-    return setting(default, tooltip, label=label, unit=Unit.SECONDS, limits=(0, 3600), slider=(0, 5))
+    return setting(
+        default, tooltip, label=label, unit=Unit.SECONDS, limits=(0, 3600), slider=(0, 5)
+    )
 
 
 def _factor(default: float, tooltip: str) -> float:
@@ -20,8 +22,12 @@ def _factor(default: float, tooltip: str) -> float:
 class RigidBody:
     bone: str = setting("", "Adjust the body of this bone", refers=Refers.BONE)
     mass: float = setting(1.0, "Weigh this many kilograms, of about 70 in all", limits=(0.05, 500))
-    lowest: Vector = setting(_ZERO, "Turn no further back than this", unit=Unit.ANGLE, limits=(-3.1, 3.1))
-    highest: Vector = setting(_ZERO, "Turn no further on than this", unit=Unit.ANGLE, limits=(-3.1, 3.1))
+    lowest: Vector = setting(
+        _ZERO, "Turn no further back than this", unit=Unit.ANGLE, limits=(-3.1, 3.1)
+    )
+    highest: Vector = setting(
+        _ZERO, "Turn no further on than this", unit=Unit.ANGLE, limits=(-3.1, 3.1)
+    )
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,12 @@ class RagdollSettings:
         refers=Refers.PARAMETER,
     )
     balance: float = _factor(1.0, "Keep the hips with the animation, as the strength nears 1")
-    injured: float = _seconds(0.0, "Lose all strength and reflexes over this time; with 0, never", "Injured")
-    reflexes: float = _factor(0.6, "Flail in the air, curl up before an impact, and put the arms out")
+    injured: float = _seconds(
+        0.0, "Lose all strength and reflexes over this time; with 0, never", "Injured"
+    )
+    reflexes: float = _factor(
+        0.6, "Flail in the air, curl up before an impact, and put the arms out"
+    )
     push: Vector = setting(
         _ZERO,
         "Give the whole body this speed: to its right, forward and up",
@@ -49,12 +59,19 @@ class RagdollSettings:
     floor: bool = setting(True, "Land on a level floor")
     height: float = setting(0.0, "Put the floor this high", unit=Unit.DISTANCE, slider=(-10, 10))
     obstacles: str = setting(
-        "", "Collide with the meshes of this collection", label="Collide With", refers=Refers.COLLECTION
+        "",
+        "Collide with the meshes of this collection",
+        label="Collide With",
+        refers=Refers.COLLECTION,
     )
-    friction: float = setting(0.8, "Grip what it touches by this much", limits=(0.01, 5), slider=(0.01, 2))
+    friction: float = setting(
+        0.8, "Grip what it touches by this much", limits=(0.01, 5), slider=(0.01, 2)
+    )
     self_collision: bool = setting(True, "Keep the body capsules out of each other")
     uses_skin: bool = setting(
-        True, "Meet the floor and the meshes with the skin, or else with the capsules", label="Use Skin"
+        True,
+        "Meet the floor and the meshes with the skin, or else with the capsules",
+        label="Use Skin",
     )
     recovers: bool = setting(False, "Blend back into the animation", label="Recover")
     duration: float = _seconds(2.5, "Start to recover this long after the last trigger", "After")
@@ -64,4 +81,6 @@ class RagdollSettings:
     hangs: bool = setting(False, "Hang by one hand from an object", label="Hang")
     target: str = setting("", "Hang from this object", refers=Refers.OBJECT)
     by_left: bool = setting(False, "Hang by the left hand, or else by the right", label="Left Hand")
-    bodies: tuple[RigidBody, ...] = setting((), "List the bodies whose mass and limits are your own")
+    bodies: tuple[RigidBody, ...] = setting(
+        (), "List the bodies whose mass and limits are your own"
+    )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import LissomError
-from ...motion import matrices, rotations
+from ...motion import matrices, posing, rotations
 from ...motion.arrays import Floats, flatten, smoothstep
 from ...motion.clip import Clip
 from ...motion.ragdoll import engine
@@ -28,6 +28,7 @@ _LYING = 0.7  # the most that the spine points up, of one who needs a clip to ge
 
 class RagdollSolver(Solver):
     has_state = needs_future = True
+    rides_on_motion = False
 
     def __init__(self, settings: RagdollSettings, context: Context) -> None:
         engine.load()
@@ -50,14 +51,22 @@ class RagdollSolver(Solver):
 
     def settles_at(self, events: Sequence[Event]) -> float:
         own, clips = self._settings, (clip.duration for clip in self._clips if clip)
-        lasts = own.duration + 2 * own.blend + max(clips, default=0) if own.recovers else _USUAL_FALL
-        return max((e.time for e in events if e.name == own.trigger), default=-np.inf) + own.delay + lasts
+        lasts = (
+            own.duration + 2 * own.blend + max(clips, default=0) if own.recovers else _USUAL_FALL
+        )
+        return (
+            max((e.time for e in events if e.name == own.trigger), default=-np.inf)
+            + own.delay
+            + lasts
+        )
 
     def start(self, whole: Block) -> Work[Start]:
         settings, block, warnings = self._settings, whole, list[str]()
         waiting, (first, last) = whole.fired(settings.trigger), whole.times[[0, -1]]
         while waiting:
-            start = max(min([waiting[0].time + settings.delay, *(e.time for e in waiting[1:2])]), first)
+            start = max(
+                min([waiting[0].time + settings.delay, *(e.time for e in waiting[1:2])]), first
+            )
             hits, end = [replace(waiting.pop(0), time=start)], np.inf
             end = start + settings.duration if settings.recovers else end
             while waiting and waiting[0].time < end:
@@ -74,7 +83,9 @@ class RagdollSolver(Solver):
                 return Start(whole, [str(error)])
             if failed is not None:
                 frame = failed * self._context.surroundings.fps
-                warnings.append(f"The simulation became unstable on frame {frame:.0f}, and holds from there.")
+                warnings.append(
+                    f"The simulation became unstable on frame {frame:.0f}, and holds from there."
+                )
             block = self._joined(block, fallen, start, end)
         return Start(block, warnings)
 
@@ -93,9 +104,16 @@ class RagdollSolver(Solver):
             ones = np.ones(len(block))
             shown = replace(shown, stepping=replace(shown.stepping, aloft=ones, fitted=ones))
         if end < times[-1]:
-            after = self._risen(block, fallen.at(np.array([end])), end) if self._is_loose[0] else block
+            after = (
+                self._risen(block, fallen.at(np.array([end])), end) if self._is_loose[0] else block
+            )
             share = smoothstep(times - end, 0.0, self._settings.blend)
             blended = mix(body, shown, after, np.repeat(share[:, None], len(body.skeleton), axis=1))
+            if self._is_loose[0] and body.legs:  # or the legs would swing through the ground
+                grounds = matrices.apply_to_points(blended.travel, body.home) @ body.up
+                depth = grounds - (body.balls(blended.pose) @ body.up).min(axis=1)
+                rise = np.maximum(depth, 0.0) * smoothstep(np.minimum(share, 1 - share), 0.0, 0.1)
+                posing.shift_hips(body, blended.pose, np.outer(rise, body.up))
             shown = shown.where(share > 0, blended).where(share >= 1, after)
         return block.where(times > start, shown)
 
@@ -132,10 +150,14 @@ class RagdollSolver(Solver):
         own, wanted = (flatten(self._trunk(one)[axis], body.up) for one in (sample, lying))
         angle = np.arctan2(np.cross(own, wanted) @ body.up, own @ wanted)
         turn = rotations.from_vector(angle * body.up)
-        here, there = (body.skeleton.matrices(one.pose, [body.hips])[0, 0, :3, 3] for one in (sample, lying))
+        here, there = (
+            body.skeleton.matrices(one.pose, [body.hips])[0, 0, :3, 3] for one in (sample, lying)
+        )
         grounds = (matrices.apply_to_points(one.travel[0], body.home) for one in (sample, lying))
         rise = -(next(grounds) - next(grounds)) @ body.up
-        return matrices.compose(flatten(there - rotations.rotate(turn, here), body.up) + rise * body.up, turn)
+        return matrices.compose(
+            flatten(there - rotations.rotate(turn, here), body.up) + rise * body.up, turn
+        )
 
 
 @lru_cache(maxsize=16)

@@ -36,7 +36,7 @@ _ARM = (
     ((_Z, _Y, _X), ((3, 145), (0, 0), (-80, 80))),
     ((_Y, _Z, _X), ((-65, 65), (-25, 25), (-20, 20))),
 )
-# A shoulder's angles count from halfway between sideways and forward, which keeps them from locking.
+# A shoulder's angles count from halfway between sideways and forward, so that they never lock.
 _SHOULDER_CENTER = np.radians(45)
 
 
@@ -66,10 +66,11 @@ class Figure:
         hips = Segment(body.hips, np.eye(3), np.zeros((2, 3)), rotations.IDENTITY)
         figure = Figure(physique, [hips, *(found[joint] for joint in sorted(found.keys() & below))])
         rest, masses = figure.angles(figure.orientations(body.skeleton.rest))[0], _masses(figure)
-        return Figure(physique, [
-            replace(own, mass=float(kilos), limits=own.limits + at * own.is_from_rest * own.limits.any(0))
-            for own, at, kilos in zip(figure.segments, rest, masses, strict=True)
-        ])  # fmt: skip
+        segments: list[Segment] = []
+        for own, at, kilos in zip(figure.segments, rest, masses.tolist(), strict=True):
+            shift = at * own.is_from_rest * own.limits.any(axis=0)
+            segments.append(replace(own, mass=kilos, limits=own.limits + shift))
+        return Figure(physique, segments)
 
     @cached_property
     def joints(self) -> list[int]:
@@ -78,7 +79,9 @@ class Figure:
     @cached_property
     def parents(self) -> list[int]:
         lines = (self.physique.body.skeleton.lineage(joint)[-2::-1] for joint in self.joints)
-        return [next((self.joints.index(j) for j in line if j in self.joints), NONE) for line in lines]
+        return [
+            next((self.joints.index(j) for j in line if j in self.joints), NONE) for line in lines
+        ]
 
     @cached_property
     def limits(self) -> Floats:
@@ -117,7 +120,9 @@ class Figure:
 
     def turned(self, angles: Floats) -> Floats:
         """The turns that `angles` stand for."""
-        first, second, third = np.moveaxis(rotations.from_vector(angles[..., None] * self._axes), -2, 0)
+        first, second, third = np.moveaxis(
+            rotations.from_vector(angles[..., None] * self._axes), -2, 0
+        )
         return rotations.multiply(rotations.multiply(first, second), third)
 
     @cached_property
@@ -132,7 +137,9 @@ class Figure:
 def _segments(body: Body) -> Iterator[Segment]:
     is_level = body.is_on_all_fours
 
-    def made(joint: int, axes: Sequence[Floats], degrees: _Ranges, side: Side = Side.RIGHT) -> Segment:
+    def made(
+        joint: int, axes: Sequence[Floats], degrees: _Ranges, side: Side = Side.RIGHT
+    ) -> Segment:
         mirror = [1, -1, -1] if side is Side.LEFT else 1
         return Segment(joint, np.array(axes) * mirror, np.radians(degrees).T, rotations.IDENTITY)
 
@@ -147,7 +154,9 @@ def _segments(body: Body) -> Iterator[Segment]:
     for limb in body.limbs:
         is_leg, joints = limb.role is Role.LEG, (limb.upper, limb.lower, limb.end)
         for place, (axes, degrees) in enumerate(_LEG if is_leg else _ARM):
-            own = made(joints[place], axes, _PAW[place] if is_leg and is_level else degrees, limb.side)
+            own = made(
+                joints[place], axes, _PAW[place] if is_leg and is_level else degrees, limb.side
+            )
             if is_leg and place == 1 and not body.bends_forward(limb):
                 own = replace(own, axes=-own.axes)
             if not is_leg and place == 0:

@@ -33,15 +33,26 @@ class Island:
         fans = [face[[0, n, n + 1]] for face in self.faces for n in range(1, len(face) - 1)]
         a, b, c = np.moveaxis(np.array(fans) - point, 1, 0)
         sides = length(a), length(b), length(c)
-        base = np.prod(sides, axis=0) + dot(a, b) * sides[2] + dot(b, c) * sides[0] + dot(c, a) * sides[1]
+        base = (
+            np.prod(sides, axis=0)
+            + dot(a, b) * sides[2]
+            + dot(b, c) * sides[0]
+            + dot(c, a) * sides[1]
+        )
         return bool(abs(np.arctan2(dot(a, cross(b, c)), base).sum()) > np.pi)
 
-    def pieces(self, near: Floats, reach: float, thickness: float, *, is_room: bool) -> list[Floats]:
+    def pieces(
+        self, near: Floats, reach: float, thickness: float, *, is_room: bool
+    ) -> list[Floats]:
         """The points of each piece within reach. A concave mesh has a slab behind each face."""
         is_near = length(np.clip(near, self.bounds[:, 0], self.bounds[:, 1]) - near) < reach
         if self.is_convex and not is_room:
             return [np.unique(np.vstack(self.faces), axis=0)] if is_near.any() else []
-        depths = np.full(len(self.faces), -thickness) if is_room else np.clip(self.depths, 0.05 * thickness, thickness)
+        depths = (
+            np.full(len(self.faces), -thickness)
+            if is_room
+            else np.clip(self.depths, 0.05 * thickness, thickness)
+        )
         return [
             np.vstack([self.faces[n], self.faces[n] - self.normals[n] * depths[n]])
             for n in np.flatnonzero(is_near)

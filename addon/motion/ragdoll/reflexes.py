@@ -10,9 +10,13 @@ from ..gait.shapes import Arm, Foot, Shape, Turn
 from .figure import Figure
 
 _FLAIL = (
-    Shape((Foot(0.35, 0.3, 20, 1.4), Foot(-0.3, 0.25, 50, 1.4)), (Arm(130, 40, 35), Arm(-20, 35, 60))),
+    Shape(
+        (Foot(0.35, 0.3, 20, 1.4), Foot(-0.3, 0.25, 50, 1.4)), (Arm(130, 40, 35), Arm(-20, 35, 60))
+    ),
     Shape((Foot(0, 0.1, 30, 1.8), Foot(0, 0.4, 40, 1.5)), (Arm(40, 30, 80), Arm(60, 70, 40))),
-    Shape((Foot(-0.3, 0.25, 50, 1.4), Foot(0.35, 0.3, 20, 1.4)), (Arm(-20, 35, 60), Arm(130, 40, 35))),
+    Shape(
+        (Foot(-0.3, 0.25, 50, 1.4), Foot(0.35, 0.3, 20, 1.4)), (Arm(-20, 35, 60), Arm(130, 40, 35))
+    ),
 )
 _CURL = Shape(
     (Foot(0.15, 0.45, 20, 1.3), Foot(0.1, 0.38, 30, 1.3)),
@@ -34,7 +38,9 @@ class Reflexes:
     def __init__(self, figure: Figure) -> None:
         self._poses, self._shares = _angles(figure), np.zeros(3)
 
-    def sense(self, speed: float, distance: float, ahead: float, *, is_aloft: bool, seconds: float) -> None:
+    def sense(
+        self, speed: float, distance: float, ahead: float, *, is_aloft: bool, seconds: float
+    ) -> None:
         """`distance` is along its way, and `ahead` how far the chest faces that way."""
         alarm = float(smoothstep(np.array(speed), 0.7, 1.6))
         near = 1.0 - float(smoothstep(np.array(distance / max(speed, 1.0)), 0.45, 0.8))
@@ -54,4 +60,6 @@ class Reflexes:
 @lru_cache(maxsize=16)
 def _angles(figure: Figure) -> Floats:
     poses = starting.fitted(figure.physique.body.upright, [*_FLAIL, _CURL, _BRACE])
-    return np.clip(figure.angles(figure.orientations(poses)), *figure.limits).reshape(len(poses), -1)
+    return np.clip(figure.angles(figure.orientations(poses)), *figure.limits).reshape(
+        len(poses), -1
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import LissomError
 from ...work import Work
 from .. import matrices, rotations
-from ..arrays import Flags, Floats, length, smoothstep
+from ..arrays import Flags, Floats, cross, length, smoothstep
 from . import engine, model
 from .figure import Figure
 from .model import HEAVY, STEP, WORLD_GROUP, Setting, Shapes
@@ -19,11 +19,11 @@ from .reflexes import Reflexes
 TICK = 2 * STEP  # muscles are set, and poses kept, this often
 _SENSING = 4  # ticks
 _REACH, _ROAM, _THICKNESS = 3.5, 1.2, 0.15  # meters: of the meshes that are looked at, and of slabs
-_MOST_PIECES = 3000
+_FEW_FACES, _MOST_PIECES = 150, 3000
 _QUICK, _BEARING, _RELAXING = 25.0, 1000.0, 0.07  # radians a second; N m a radian; seconds
 _CARRYING = 20_000.0  # newtons a meter, of the help that keeps it up
 _GROWING, _MOST_LIFT = 0.4, 0.15  # seconds and meters, to undo an overlap at the start
-_ASLEEP, _DROWSY, _DOZING = 0.01, 0.25, 0.3  # meters a second, twice; seconds
+_ASLEEP, _DROWSY, _DOZING = 0.03, 0.2, 0.4  # meters a second, twice; seconds
 _FASTEST = 500.0  # meters or radians a second
 
 
@@ -70,15 +70,29 @@ class Outcome:
 
 class Simulation:
     def __init__(
-        self, figure: Figure, shapes: Shapes, is_loose: Flags, setting: Setting, solids: Sequence[Solid], script: Script
+        self,
+        figure: Figure,
+        shapes: Shapes,
+        is_loose: Flags,
+        setting: Setting,
+        solids: Sequence[Solid],
+        script: Script,
     ) -> None:
         self._mujoco, self._figure, self._shapes = engine.load(), figure, shapes
-        self._is_loose, self._setting, self._solids, self._script = is_loose, setting, solids, script
+        self._is_loose, self._setting, self._solids, self._script = (
+            is_loose,
+            setting,
+            solids,
+            script,
+        )
         self._is_room = [own.island.contains(_inside(own, 1, script.places[1])) for own in solids]
         self._reflexes = Reflexes(figure) if script.alertness.any() else None
         self._paths = [_path(own.placed) for own in solids if len(own.placed) > 1]
         if script.hold is not None:
-            self._paths.insert(0, _path(matrices.compose(script.hold, script.turns[[0] * len(script.hold)])))
+            self._paths.insert(
+                0, _path(matrices.compose(script.hold, script.turns[[0] * len(script.hold)]))
+            )
+        self._is_large = sum(len(own.island.faces) for own in solids) > _FEW_FACES
         self._hips = _path(matrices.compose(script.places, script.turns))
         self._build(1, script.places[1])
         self._plan_muscles()
@@ -103,7 +117,10 @@ class Simulation:
                 self._tick(tick + 1)
             if not tick % 128:
                 yield tick / count
-        kept[tick + 1 :] = kept[tick]
+        # What little speed is left dies away.
+        coasting = -np.expm1(-np.arange(1.0, count - tick) / _SENSING) * _SENSING * (not failed_at)
+        kept[tick + 1 :] = kept[tick] + np.outer(coasting, kept[tick] - kept[max(tick - 1, 0)])
+        kept[:, 3:7] = rotations.normalize(kept[:, 3:7])
         angles = np.zeros((count, script.angles.shape[1]))
         angles[:, self._hinges] = kept[:, 7:]
         return Outcome(kept[:, :3], kept[:, 3:7], angles, grounds, self._lift, failed_at)
@@ -112,8 +129,10 @@ class Simulation:
         """Only the pieces near the body, so that a whole level costs no more than a stair."""
         still, moving = list[Floats](), [list[Floats]()] * (self._script.hold is not None)
         for own, is_room in zip(self._solids, self._is_room, strict=True):
-            reach = np.inf if len(own.placed) > 1 else _REACH / own.scale
-            found = own.island.pieces(_inside(own, row, near), reach, _THICKNESS / own.scale, is_room=is_room)
+            reach = np.inf if len(own.placed) > 1 or not self._is_large else _REACH / own.scale
+            found = own.island.pieces(
+                _inside(own, row, near), reach, _THICKNESS / own.scale, is_room=is_room
+            )
             if len(own.placed) > 1:
                 moving.append([points * own.scale for points in found])
             else:
@@ -131,7 +150,9 @@ class Simulation:
         self._bodies = np.array([made.body(name).id for name in names])
         self._geoms = np.array([made.geom(name).id for name in names])
         joints = (made.joint(n).name[1:].split() for n in range(1, made.njnt - len(moving)))
-        self._hinges = np.array([3 * int(segment) + int(axis) for segment, axis in joints], dtype=int)
+        self._hinges = np.array(
+            [3 * int(segment) + int(axis) for segment, axis in joints], dtype=int
+        )
         self._count = len(self._hinges)
 
     def _plan_muscles(self) -> None:
@@ -181,29 +202,44 @@ class Simulation:
 
     def _sense(self, row: int) -> tuple[float, float]:
         """Returns the height of the ground, and the speed of the fastest segment."""
-        if self._solids and length(self._data.qpos[:3] - self._center) > _ROAM:
+        if self._is_large and length(self._data.qpos[:3] - self._center) > _ROAM:
             old = self._data
             self._build(row, old.qpos[:3])
             self._data.qpos, self._data.qvel = old.qpos, old.qvel
             self._mujoco.mj_forward(self._model, self._data)
         data, body = self._data, self._figure.physique.body
-        self._model.dof_armature[: self._count + 6] = [*[HEAVY * (not self._is_loose[0])] * 6, *self._armature]
-        speed = float(max(np.abs(data.qvel[:3]).max(), 0.15 * np.abs(data.qvel[3 : self._count + 6]).max()))
+        self._model.dof_armature[: self._count + 6] = [
+            *[HEAVY * (not self._is_loose[0])] * 6,
+            *self._armature,
+        ]
+        speed = float(
+            max(np.abs(data.qvel[:3]).max(), 0.15 * np.abs(data.qvel[3 : self._count + 6]).max())
+        )
         # A body that has all but stopped is stilled, or it would creep and rock for a long time.
         drowsy = 1.0 - float(smoothstep(np.array(speed), 0.5 * _DROWSY, _DROWSY))
         is_touching = bool((self._model.geom_group[data.contact.geom] == WORLD_GROUP).any())
-        self._damping += 0.05 * (1.0 + 12.0 * drowsy * is_touching - self._damping)
+        self._damping += 0.05 * (1.0 + 3.0 * drowsy * is_touching - self._damping)
         if self._reflexes:
-            chest = self._bodies[self._figure.joints.index(body.chest) if body.chest in self._figure.joints else 0]
-            spin, velocity = np.split(data.cvel[chest], 2)
-            velocity = velocity + np.cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
+            chest = self._bodies[
+                self._figure.joints.index(body.chest) if body.chest in self._figure.joints else 0
+            ]
+            spin, velocity = data.cvel[chest, :3], data.cvel[chest, 3:]
+            velocity = velocity + cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
             way = velocity + 0.15 * self._setting.gravity
             way = way / max(float(length(way)), 1e-9)
             # On its feet it is not yet falling, however fast it runs.
             haste = float(length(velocity)) if not is_touching else max(-velocity[2], 0.0) * 1.5
-            facing = data.xmat[chest].reshape(3, 3) @ ([0, 0, -1] if body.is_on_all_fours else [0, 1, 0])
+            facing = data.xmat[chest].reshape(3, 3) @ (
+                [0, 0, -1] if body.is_on_all_fours else [0, 1, 0]
+            )
             distance = self._ray(data.xipos[chest], way)
-            self._reflexes.sense(haste, distance, float(facing @ way), is_aloft=not is_touching, seconds=_SENSING * TICK)
+            self._reflexes.sense(
+                haste,
+                distance,
+                float(facing @ way),
+                is_aloft=not is_touching,
+                seconds=_SENSING * TICK,
+            )
         drop = self._ray(data.qpos[:3], np.array([0.0, 0.0, -1.0]))
         return data.qpos[2] - drop if np.isfinite(drop) else np.nan, speed
 
@@ -235,7 +271,10 @@ class Simulation:
             thinner = self._shrink * max(1.0 - row * TICK / _GROWING, 0.0)
             made.geom_size[self._geoms, 0] = np.maximum(self._shapes.radii - thinner, 1e-3)
         for number, (place, velocity) in enumerate(self._paths):
-            data.qpos[end + 1 + 7 * number :][:7], data.qvel[end + 6 * number :][:6] = place[row], velocity[onward]
+            data.qpos[end + 1 + 7 * number :][:7], data.qvel[end + 6 * number :][:6] = (
+                place[row],
+                velocity[onward],
+            )
         if script.pushes:
             pushing = (own.forces for own in script.pushes if 0 <= row - 1 - own.tick < own.ticks)
             data.xfrc_applied[self._bodies, :3] = sum(pushing)
