@@ -68,6 +68,7 @@ def test_the_zip_of_this_platform_brings_what_a_ragdoll_needs(tmp_path, monkeypa
         bpy.ops.extensions.package_install_files(
             filepath={str(path)!r}, repo="user_default", enable_on_install=True
         )
+        sys.path.sort(key=lambda own: "profile" not in own)  # the tests' Python has a MuJoCo too
         bpy.ops.lissom.add_demo_character()
         assert "mujoco" not in sys.modules
         bpy.ops.lissom.add_preset(preset="shove")

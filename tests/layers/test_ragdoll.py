@@ -245,4 +245,5 @@ def test_any_character_falls_and_rests_with_its_joints_the_right_way(name):
     assert problems.of_layer(obj, obj.lissom.layers[0]) == []
     assert hinges(obj, range(25, last, 3)).min() > -3
     assert measure.centimetres(*play(obj, [last - 1, last])) * scale < 0.01
-    assert places(play(obj, [last], [obj.lissom.markup.hips]))[0, 0, 2] * scale < 0.8
+    standing, lying = places(play(obj, [1, last], [obj.lissom.markup.hips]))[:, 0, 2]
+    assert -0.01 < lying < 0.9 * standing

@@ -18,6 +18,7 @@ HEAVY = 1e5  # the inertia of whatever the animation moves, so that nothing can 
 _SELF, _WORLD = 1, 2  # bits of what collides with what
 _SOLID = {"contype": 0, "conaffinity": _WORLD, "group": WORLD_GROUP, "mass": 0}
 _FIRM, _HARD = [2.5 * STEP, 1], [0.95, 0.99, 0.002, 0.5, 2]  # MuJoCo's solref and solimp
+_MARGIN = 0.003  # meters; skin bulges past its outline, and contacts give a little
 _FLAT = 0.004  # meters; a hull must be thicker
 
 
@@ -123,7 +124,7 @@ def _add_shapes(
     capsule.contype = _SELF * setting.collides_with_itself
     capsule.conaffinity = capsule.contype * is_loose
     if is_loose and outline is not None and _is_solid(outline):
-        _add_hull(spec, body, outline, contype=_WORLD, conaffinity=0, mass=0)
+        _add_hull(spec, body, outline, contype=_WORLD, conaffinity=0, mass=0, margin=_MARGIN)
     elif is_loose:
         capsule.contype |= _WORLD
 
