@@ -13,6 +13,7 @@ from ..motion import capsules
 from ..motion.anatomy import anatomical
 from ..motion.body import Body
 from ..motion.capsules import Capsule
+from ..motion.markup import Role
 from ..motion.pose import Pose
 from ..motion.rigs import joints
 from ..motion.touch.actor import Physique
@@ -42,7 +43,10 @@ class Physiques:
             own = _fitted_once(obj, body, self._meshes)
             if kept:
                 outlines = {capsule.joint: capsule.outline for capsule in own}
-                own = [replace(c, outline=outlines.get(c.joint)) for c in _stored(body, kept)]
+                tails = [capsule for capsule in own if capsule.joint in body.joints(Role.TAIL)]
+                own = tails + [
+                    replace(c, outline=outlines.get(c.joint)) for c in _stored(body, kept)
+                ]
             self._made, self._made_for = Physique.of(body, own, motion), (body, kept, self._meshes)
         return self._made
 
@@ -56,7 +60,9 @@ def fit(obj: Character) -> None:
     skeleton = anatomical(joints.plain_skeleton(describe.rig_of(obj)), markup)
     percent = 100 / markup.size
     obj.lissom.capsules.clear()
-    for capsule in _fit(obj, Body(skeleton, markup)):
+    body = Body(skeleton, markup)
+    # A tail swings, so it is nothing for springs to collide with.
+    for capsule in (own for own in _fit(obj, body) if own.joint not in body.joints(Role.TAIL)):
         start, end = (Vector(*place) for place in (capsule.ends * percent).tolist())
         collider = Collider(
             shape=Shape.CAPSULE,
@@ -74,6 +80,8 @@ def _fit(obj: Character, body: Body) -> list[Capsule]:
     found = skin.of(obj, skeleton)
     # What hangs from a socket in the hand is a prop, and no part of the body.
     hands = {limb.tip for limb in body.limbs}
+    arms = (limb for limb in body.limbs if limb.role is Role.ARM)
+    hands |= {own[0] for arm in arms if len(own := skeleton.children[arm.tip]) == 1}  # past a wrist
     marked = {joint for span in body.spans for joint in span.joints}
     sockets = [j for j, above in enumerate(skeleton.parents) if above in hands and j not in marked]
     loose = {*loose_joints(body), *(j for j in sockets if not skeleton.children[j])}

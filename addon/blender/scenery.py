@@ -60,7 +60,7 @@ class Scenery:
         return Surroundings(
             characters.fps_of(scene),
             scene.unit_settings.scale_length,
-            tuple(scene.gravity) if scene.use_gravity else (0.0, 0.0, 0.0),
+            _gravity(scene),
             objects,
             tuple(fields),
             tuple(warnings),
@@ -120,6 +120,15 @@ def bounds_of(obj: Any) -> tuple[Floats, Floats]:
     points = rna.floats(obj.data.vertices, "co", 3) if has_points else np.array(obj.bound_box)
     low, high = points.min(axis=0), points.max(axis=0)
     return 0.5 * (low + high), 0.5 * (high - low)
+
+
+def _gravity(scene: Any) -> tuple[float, float, float]:
+    """In scene units. The default stands for Earth's, though Blender keeps it in any unit."""
+    is_default = np.allclose(scene.gravity, (0.0, 0.0, -9.81))
+    x, y, z = scene.gravity * (
+        scene.use_gravity / (scene.unit_settings.scale_length if is_default else 1.0)
+    )
+    return x, y, z
 
 
 def _mount(other: Any, obj: Character) -> Mount | None:

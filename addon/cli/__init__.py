@@ -22,7 +22,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return the exit code: 0, 1 if a check or a file of a batch fails, or 2 for unusable input."""
     try:
-        options = _parser().parse_args(arguments)
+        options = parser().parse_args(arguments)
         if batches.takes(options):
             return batches.run(options)
         _run(options)
@@ -49,7 +49,7 @@ def script() -> NoReturn:
     os._exit(code)
 
 
-def _parser() -> argparse.ArgumentParser:
+def parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="lissom", description="Procedural motion layers for any armature.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 

@@ -11,7 +11,14 @@ from .markup import Role
 from .skeleton import NONE
 
 # In leg lengths, for a skeleton without a mesh.
-_USUAL_RADII = {Role.SPINE: 0.14, Role.NECK: 0.06, Role.HEAD: 0.11, Role.ARM: 0.05, Role.LEG: 0.07}
+_USUAL_RADII = {
+    Role.SPINE: 0.14,
+    Role.NECK: 0.06,
+    Role.HEAD: 0.11,
+    Role.ARM: 0.05,
+    Role.LEG: 0.07,
+    Role.TAIL: 0.04,
+}
 _FEWEST_POINTS = 12
 
 
@@ -24,8 +31,8 @@ class Capsule:
 
 
 def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Capsule]:
-    """One for each segment of the trunk and limbs. `points` are of the skin at rest, in armature
-    space, each with the joint that moves it most. Those of `loose` joints are left out.
+    """One for each segment of the trunk, limbs and tail. `points` are of the skin at rest,
+    in armature space, each with the joint that moves it most. Those of `loose` joints are left out.
     """
     skeleton, roles = body.skeleton, _segments(body)
     segment_of: list[int] = []
@@ -38,7 +45,11 @@ def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Ca
         inward = matrices.inverse(skeleton.rest_matrices[joint])
         skin = matrices.apply_to_points(inward, points[segments == joint])
         if len(skin) >= _FEWEST_POINTS:
-            found.append(Capsule(joint, *_around(skin), _outermost(skin)))
+            # Ears touch the ground for a head. Long hair does not.
+            own = points[np.isin(owners, skeleton.below([joint]))] if role is Role.HEAD else []
+            whole = matrices.apply_to_points(inward, np.array(own)) if len(own) else skin
+            is_short = np.ptp(whole, axis=0).max() < np.ptp(skin, axis=0).max() + 0.5 * body.size
+            found.append(Capsule(joint, *_around(skin), _outermost(whole if is_short else skin)))
         elif not len(points):
             onward = [j for j in roles if j != joint and segment_of[skeleton.parents[j]] == joint]
             reach = skeleton.tips[joint]
@@ -80,8 +91,8 @@ def _around(skin: Floats) -> tuple[Floats, float]:
 
 
 def _outermost(skin: Floats) -> Floats:
-    """Along the 98 directions of a grid, whichever way the bone is rolled."""
-    ways = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
+    """Along the 218 directions of a grid, whichever way the bone is rolled."""
+    ways = np.mgrid[-3:4, -3:4, -3:4].reshape(3, -1).T
     axes = np.linalg.svd(skin - skin.mean(axis=0), full_matrices=False)[2]
     evened = skin @ axes.T / np.maximum(np.ptp(skin @ axes.T, axis=0), 1e-12)
-    return skin[np.unique((evened @ ways[np.abs(ways).max(axis=1) == 2].T).argmax(axis=0))]
+    return skin[np.unique((evened @ ways[np.abs(ways).max(axis=1) == 3].T).argmax(axis=0))]

@@ -68,8 +68,13 @@ class Keys:
         first, last = self.frames[[0, -1]]
         if last <= first or not (self.before or self.after):
             return self._within(at)
-        early = np.minimum(np.floor((at - first) / (last - first)), 0.0) * bool(self.before)
-        late = np.maximum(np.ceil((at - last) / (last - first)), 0.0) * bool(self.after)
+        # Blender's single precision decides which side of a seam a frame is on.
+        period = float(np.float32(last - first))
+        ahead, past = ((at - end).astype(np.float32).astype(float) for end in (first, last))
+        is_on_seam = (first + np.fmod(ahead, period)).astype(np.float32) == np.float32(first)
+        early = np.where(is_on_seam, np.round(ahead / period), np.floor(ahead / period))
+        early = np.minimum(early, 0.0) * bool(self.before)
+        late = np.maximum(np.ceil(past / period), 0.0) * bool(self.after)
         climbs = early * (self.before is Beyond.REPEAT_OFFSET) + late * (
             self.after is Beyond.REPEAT_OFFSET
         )

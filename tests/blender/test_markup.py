@@ -341,3 +341,10 @@ def test_picking_a_control_names_the_bone_that_it_moves(rigify_file):
     obj.data.bones.active = obj.data.bones["torso"]
     bpy.ops.lissom.pick_bone(field="hips")
     assert obj.lissom.markup.hips == "DEF-spine"
+
+
+def test_loose_feet_are_found_where_the_shins_have_no_length_and_the_hands_hang_near(scene):
+    path = data.path("characters/robot_expressive.glb")
+    bpy.ops.import_scene.gltf(filepath=str(path), guess_original_bind_pose=False)
+    lissom.set_up_character(obj := next(own for own in scene.objects if own.type == "ARMATURE"))
+    assert [c.end for c in obj.lissom.markup.chains if c.role == "LEG"] == ["Foot.L", "Foot.R"]

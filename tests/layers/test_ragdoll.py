@@ -167,6 +167,40 @@ def test_it_comes_to_rest_on_the_stairs_as_they_look(scene):
     assert -1 < hinges(obj, range(25, 181, 2)).min() < hinges(obj, range(25, 181, 2)).max() < 150
 
 
+def test_strength_that_fades_and_returns_neither_hops_nor_flings_it(hero):
+    add(hero, 1.0, reflexes=0)
+    highest = places(play(hero, range(1, 20), ["hips"]))[:, 0, 2].max()
+    for frame, value in {30: 1, 50: 0, 100: 0, 130: 1}.items():
+        hero.lissom.parameters["strength"].value = value
+        hero.lissom.parameters["strength"].keyframe_insert("value", frame=frame)
+    lissom.refresh()
+    heights = places(play(hero, range(20, 160), ["hips"]))[:, 0, 2]
+    assert heights[:80].max() < highest + 0.05
+    assert heights[75] < 0.35 < 0.8 < heights[-1]
+    assert np.diff(heights).max() * 30 < 3.5
+
+
+def test_a_long_drop_ends_on_top_of_a_thin_slab(scene):
+    obj, slab = mannequin.add(scene), stage.box(scene, "Slab", (-6, -6, 0.99), (6, 6, 1))
+    obj.location.z = 20
+    add(obj, frame=1, obstacles=stage.gather(scene, "World", [slab]))
+    assert skin(obj, 120)[:, 2].min() == pytest.approx(1, abs=0.01)
+
+
+def test_limp_legs_bring_the_rest_down_onto_the_floor(scene):
+    obj = mannequin.add(scene)
+    add(obj, frame=1, push=(0, -2, 0)).mask.region = "LOWER_BODY"
+    assert places(play(obj, [120], ["hips"]))[0, 0, 2] < 0.4
+    assert skin(obj, 120)[:, 2].min() > -0.01
+
+
+def test_a_scene_in_centimetres_has_the_earths_gravity(scene):
+    obj, scene.unit_settings.scale_length = mannequin.add(scene), 0.01
+    obj.scale, obj.location.z = (100, 100, 100), 3000
+    add(obj, frame=1, reflexes=0)
+    assert -np.diff(places(play(obj, [1, 31], ["hips"]))[:, 0, 2]) == pytest.approx(490, rel=0.03)
+
+
 def test_a_moving_platform_carries_it(scene):
     obj, platform = mannequin.add(scene), stage.box(scene, "Platform", (-2, -2, -0.3), (2, 2, 0))
     scenes.key(platform, "location", {60: (0, 0, 0), 120: (1.5, 0, 1)}, "BEZIER")
@@ -247,3 +281,4 @@ def test_any_character_falls_and_rests_with_its_joints_the_right_way(name):
     assert measure.centimetres(*play(obj, [last - 1, last])) * scale < 0.01
     standing, lying = places(play(obj, [1, last], [obj.lissom.markup.hips]))[:, 0, 2]
     assert -0.01 < lying < 0.9 * standing
+    assert abs(skin(obj, last)[:, 2].min()) * 1.8 / np.ptp(skin(obj, 1), axis=0).max() < 0.01

@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import pytest
 from hypothesis import given
 
 from lissom.addon.blender import action_reader, versions
@@ -59,4 +60,23 @@ def test_keys_play_as_blender_plays_them(chance):
     assert not reader.exotic
     played = reader.values(("location", 0), frames)
     assert np.abs(played - [curve.evaluate(frame) for frame in frames]).max() < 2e-3
+    bpy.data.batch_remove([obj, action])
+
+
+@pytest.mark.parametrize("first", [0.8000000715255737, 0.4, 1.0, 1 / 3])
+def test_a_frame_on_the_seam_of_a_cycle_falls_to_the_side_that_blender_shows(first):
+    obj = bpy.data.objects.new("Keyed", None)
+    action = versions.new_action("Keys", obj)
+    curve = versions.new_fcurve(action, versions.slots(action)[0], "location", 0, "")
+    for frame, value in ((first, 0), (24, 1)):
+        curve.keyframe_points.insert(frame, value).interpolation = "LINEAR"
+    curve.modifiers.new("CYCLES")
+    frames, reader = (
+        np.arange(-500.0, 500),
+        action_reader.ActionReader(action, versions.slots(action)[0]),
+    )
+    assert (
+        np.abs(reader.values(("location", 0), frames) - list(map(curve.evaluate, frames))).max()
+        < 1e-3
+    )
     bpy.data.batch_remove([obj, action])

@@ -54,6 +54,11 @@ def runner(name="Mannequin", travels=True, bones=anatomy.BONES):
     return obj
 
 
+def light_runner(name="Mannequin"):
+    keep_bones(obj := runner(name), WITHOUT_FINGERS)
+    return obj
+
+
 def resized(bones, legs=1.0, whole=1.0):
     """With legs of another length between hip and ankle, and then at another size."""
     named = {bone.name: bone for bone in bones}

@@ -15,7 +15,8 @@ from ...motion.gait.space import HUMAN_LEG
 from ...motion.pose import Pose
 from ...motion.ragdoll.figure import Figure
 from ...motion.ragdoll.model import Setting, Shapes
-from ...motion.ragdoll.simulation import TICK, Outcome, Push, Script, Simulation, Solid
+from ...motion.ragdoll.script import TICK, Outcome, Push, Script, Solid
+from ...motion.ragdoll.simulation import Simulation
 from ...motion.signal import Event
 from ...motion.skeleton import NONE
 from ...motion.touch import spots
@@ -106,20 +107,16 @@ class Fall:
 
     @cached_property
     def _wanted(self) -> Block:
-        """The animation, on a clock that runs down as the strength falls to that of holding."""
+        """The animation, blended with its own pose from when the strength last was full."""
         body, times = self.context.body, self._times
-        fading = np.exp(-np.maximum(times - self.start, 0.0) / _LETTING_GO)
-        pace = np.maximum(fading, self._follow > 0)
-        clock = times[0] + np.append(0.0, np.cumsum(pace[1:] * np.diff(times)))
+        is_led = (times <= self.start) | (self._follow > 0.999)
+        let_go = np.maximum.accumulate(np.where(is_led, np.maximum(times, self.start), -np.inf))
+        clock = np.minimum(times, let_go - _LETTING_GO * np.expm1((let_go - times) / _LETTING_GO))
         below, is_free = self.block.at(times), np.zeros(len(body.skeleton), dtype=bool)
         loose = [joint for joint, own in zip(self.figure.joints, self.is_loose, strict=True) if own]
         is_free[body.skeleton.below(loose)] = True
-        held = self.block.pose.resample(
-            self.block.times, np.where(self._follow > 0, self.start, clock)
-        )
-        held = held.blend(
-            below.pose, np.maximum(self._follow, fading * (self._follow > 0))[:, None]
-        )
+        held = self.block.pose.resample(self.block.times, clock)
+        held = held.blend(below.pose, self._follow[:, None])
         # Fingers and toes let go, which is also how the outline of the skin has them.
         tips = [
             limb.tip for limb in body.limbs if limb.tip in loose and limb.tip != self._hand_joint
@@ -187,6 +184,7 @@ class Fall:
             angles=self._angles.reshape(len(offsets), -1),
             offsets=offsets,
             tension=tension,
+            follow=self._follow,
             balance=self.settings.balance * self._follow * (hand is None),
             alertness=self.settings.reflexes * self._life * (1.0 - self._follow) * self.is_loose[0],
             pushes=[self._push(hit) for hit in self.hits if any(self.settings.push)],

@@ -9,8 +9,9 @@ import numpy as np
 
 from ...errors import LissomError
 from ...motion import matrices, posing, rotations
-from ...motion.arrays import Floats, flatten, smoothstep
+from ...motion.arrays import Floats, flatten, lerp, smoothstep
 from ...motion.clip import Clip
+from ...motion.pose import Pose
 from ...motion.ragdoll import engine
 from ...motion.ragdoll.figure import Figure
 from ...motion.signal import Event
@@ -109,13 +110,25 @@ class RagdollSolver(Solver):
             )
             share = smoothstep(times - end, 0.0, self._settings.blend)
             blended = mix(body, shown, after, np.repeat(share[:, None], len(body.skeleton), axis=1))
-            if self._is_loose[0] and body.legs:  # or the legs would swing through the ground
-                grounds = matrices.apply_to_points(blended.travel, body.home) @ body.up
-                depth = grounds - (body.balls(blended.pose) @ body.up).min(axis=1)
-                rise = np.maximum(depth, 0.0) * smoothstep(np.minimum(share, 1 - share), 0.0, 0.1)
+            if self._is_loose[0]:  # or the limbs would swing through the ground
+                rows = (share > 0) & (share < 1)
+                lying, risen, own = (
+                    self._lowest(one.pose[rows]) for one in (shown, after, blended)
+                )
+                rise = np.zeros(len(times))
+                rise[rows] = np.maximum(lerp(lying, risen, share[rows]) - own, 0.0)
                 posing.shift_hips(body, blended.pose, np.outer(rise, body.up))
             shown = shown.where(share > 0, blended).where(share >= 1, after)
         return block.where(times > start, shown)
+
+    def _lowest(self, pose: Pose) -> Floats:
+        """The height of the lowest point of the skin."""
+        joints, heights = self._figure.joints, list[Floats]()
+        rows = self._body.up @ self._body.skeleton.matrices(pose, joints)[..., :3, :]
+        for number, own in enumerate(map(self._figure.physique.capsule, joints)):
+            points = own.ends if own.outline is None else own.outline
+            heights.append((rows[:, number, :3] @ points.T).min(axis=1) + rows[:, number, 3])
+        return np.min(heights, axis=0)
 
     def _risen(self, block: Block, lying: Block, end: float) -> Block:
         """The animation, moved to where the body lies, after any clip that gets it up."""

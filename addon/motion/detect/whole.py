@@ -271,9 +271,15 @@ class _Creature:
             for path in pair.paths
             for j in figure.skeleton.lineage(path[-1])
         }
-        gaps = length(figure.heads - figure.tails[leg[-1]])
-        options = [j for j in np.argsort(gaps).tolist() if j not in spoken_for | self.taken]
-        span = distance(figure.heads[leg[0]], figure.tails[leg[-1]])
+        arms = [path[0] for path in self.fore.paths] if self.fore else []
+        spoken_for |= {*self.taken, *figure.skeleton.below(arms)}
+        hip, knee, tail = figure.heads[leg[0]], figure.heads[leg[-1]], figure.tails[leg[-1]]
+        # A file need not say how long the shin is, so the ankle may also be on the ground.
+        up = self.axes.up.vector
+        sole = knee - up * ((knee - figure.heads) @ up).max()
+        gaps = np.minimum(length(figure.heads - tail), length(figure.heads - sole))
+        options = [j for j in np.argsort(gaps).tolist() if j not in spoken_for]
+        span = distance(hip, tail)
         return options[0] if options and gaps[options[0]] < 0.5 * span else NONE
 
     def _add_trunk(self, hips: int) -> None:

@@ -18,7 +18,7 @@ HEAVY = 1e5  # the inertia of whatever the animation moves, so that nothing can 
 _SELF, _WORLD = 1, 2  # bits of what collides with what
 _SOLID = {"contype": 0, "conaffinity": _WORLD, "group": WORLD_GROUP, "mass": 0}
 _FIRM, _HARD = [2.5 * STEP, 1], [0.95, 0.99, 0.002, 0.5, 2]  # MuJoCo's solref and solimp
-_MARGIN = 0.003  # meters; skin bulges past its outline, and contacts give a little
+MARGIN = 0.003  # meters; skin bulges past its outline, and contacts give a little
 _FLAT = 0.004  # meters; a hull must be thicker
 
 
@@ -55,10 +55,13 @@ def build(
     for number, parent in enumerate(figure.parents):
         own, carrier = figure.segments[number], spec.body(f"s{parent}" if number else "world")
         body = carrier.add_body(name=f"s{number}", pos=offsets[number], quat=own.center)
-        _add_joints(
-            body, own, is_limited=bool(is_loose[number])
-        ) if number else body.add_freejoint()
-        _add_shapes(spec, body, own, shapes, number, setting, is_loose=bool(is_loose[number]))
+        if number:
+            _add_joints(body, own, is_limited=bool(is_loose[number]))
+        else:
+            body.add_freejoint()
+        is_moved = bool(is_loose[[0, number]].any())  # loose hips take the whole body with them
+        _add_shapes(spec, body, own, shapes, number, setting, is_loose=is_moved)
+        spec.geom(body.name).conaffinity *= int(is_loose[number])
     for one, other in shapes.apart:
         spec.add_exclude(bodyname1=f"s{one}", bodyname2=f"s{other}")
     if setting.floor is not None:
@@ -122,9 +125,9 @@ def _add_shapes(
     capsule.size = [shapes.radii[number], 0.5 * length(end - start) + 1e-3, 0]
     capsule.quat = rotations.between(np.eye(3)[2], end - start + [0, 0, 1e-9])
     capsule.contype = _SELF * setting.collides_with_itself
-    capsule.conaffinity = capsule.contype * is_loose
+    capsule.conaffinity = capsule.contype
     if is_loose and outline is not None and _is_solid(outline):
-        _add_hull(spec, body, outline, contype=_WORLD, conaffinity=0, mass=0, margin=_MARGIN)
+        _add_hull(spec, body, outline, contype=_WORLD, conaffinity=0, mass=0, margin=MARGIN)
     elif is_loose:
         capsule.contype |= _WORLD
 

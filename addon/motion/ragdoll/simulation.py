@@ -1,8 +1,6 @@
 """Steps a figure through MuJoCo. Lengths and times are those of a person, in the world's axes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,60 +10,20 @@ from .. import matrices, rotations
 from ..arrays import Flags, Floats, cross, length, smoothstep
 from . import engine, model
 from .figure import Figure
-from .model import HEAVY, STEP, WORLD_GROUP, Setting, Shapes
-from .obstacles import Island
+from .model import HEAVY, WORLD_GROUP, Setting, Shapes
+from .muscles import RELAXING, Muscles
 from .reflexes import Reflexes
+from .script import TICK, Outcome, Script, Solid
 
-TICK = 2 * STEP  # muscles are set, and poses kept, this often
 _SENSING = 4  # ticks
 _REACH, _ROAM, _THICKNESS = 3.5, 1.2, 0.15  # meters: of the meshes that are looked at, and of slabs
-_FEW_FACES, _MOST_PIECES = 150, 3000
-_QUICK, _BEARING, _RELAXING = 25.0, 1000.0, 0.07  # radians a second; N m a radian; seconds
+_FEW_FACES, _MOST_PIECES = 150, 12_000
 _CARRYING = 20_000.0  # newtons a meter, of the help that keeps it up
+_LEASH = 0.2, 0.15  # meters, and as a quaternion: how far ahead that help may pull
+_SAFE_SPEED = 5.0  # meters a second; any faster, and it could pass into a thin floor in one step
 _GROWING, _MOST_LIFT = 0.4, 0.15  # seconds and meters, to undo an overlap at the start
 _ASLEEP, _DROWSY, _DOZING = 0.03, 0.2, 0.4  # meters a second, twice; seconds
 _FASTEST = 500.0  # meters or radians a second
-
-
-class Push(NamedTuple):
-    tick: int
-    forces: Floats  # on each segment
-    ticks: int
-
-
-class Solid(NamedTuple):
-    """An island of a mesh, with its rigid matrices at each tick or at only one."""
-
-    island: Island
-    placed: Floats
-    scale: float  # from its lengths to a person's
-
-
-@dataclass(frozen=True, eq=False)
-class Script:
-    """For each tick, and one before the first. Angles are flat: three for each segment."""
-
-    places: Floats  # of the hips
-    turns: Floats
-    angles: Floats
-    offsets: Floats  # of each segment from its parent
-    tension: Floats  # for each segment: 0 is limp, and 1 holds its pose
-    balance: Floats  # how far the hips are carried along
-    alertness: Floats
-    pushes: Sequence[Push]
-    hold: Floats | None  # where a hand hangs from
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """For each tick from the first."""
-
-    places: Floats
-    turns: Floats
-    angles: Floats
-    grounds: Floats  # the height of what is under the hips; not a number if nothing is
-    lift: float  # how far it was raised at the start, to be clear of the ground
-    failed_at: int | None
 
 
 class Simulation:
@@ -95,7 +53,7 @@ class Simulation:
         self._is_large = sum(len(own.island.faces) for own in solids) > _FEW_FACES
         self._hips = _path(matrices.compose(script.places, script.turns))
         self._build(1, script.places[1])
-        self._plan_muscles()
+        self._plan()
         self._start()
 
     def run(self) -> Work[Outcome]:
@@ -139,8 +97,8 @@ class Simulation:
                 still += [matrices.apply_to_points(own.placed[0], p * own.scale) for p in found]
         if (count := len(still) + sum(map(len, moving))) > _MOST_PIECES:
             raise LissomError(
-                f"{count:,} faces are near the body, and the limit is {_MOST_PIECES:,}; collide"
-                " with a simpler mesh."
+                f"{count:,} flat faces are near the body, and the limit is {_MOST_PIECES:,};"
+                " collide with a simpler mesh."
             )
         given = self._script.offsets[row], self._is_loose, self._setting, still, moving
         with engine.quiet():
@@ -153,29 +111,18 @@ class Simulation:
         self._hinges = np.array(
             [3 * int(segment) + int(axis) for segment, axis in joints], dtype=int
         )
-        self._count = len(self._hinges)
+        self._count, owners = len(self._hinges), self._hinges // 3
+        self._muscles = Muscles.of(self._figure, self._shapes, self._script, self._is_loose, owners)
+        made.dof_armature[:6] = HEAVY * (not self._is_loose[0])
+        made.dof_armature[6 : self._count + 6] = self._muscles.armature
+        self._mujoco.mj_setConst(made, self._data)  # or the limits would be soft
+        self._hulls = np.flatnonzero(made.geom_margin)
 
-    def _plan_muscles(self) -> None:
-        """Each as strong as what it must move. Joints that are not loose are simply very heavy."""
-        figure, script, owners = self._figure, self._script, self._hinges // 3
-        reaches = length(self._shapes.ends.mean(axis=1)) + 0.5 * self._shapes.radii
-        inertia, moment = figure.masses * reaches**2, figure.masses * reaches
-        masses, spans = figure.masses.copy(), length(script.offsets[1])
-        for own in range(len(masses) - 1, 0, -1):
-            parent = figure.parents[own]
-            inertia[parent] += inertia[own] + (masses[own] * spans[own] + moment[own]) * spans[own]
-            moment[parent] += moment[own] + masses[own] * spans[own]
-            masses[parent] += masses[own]
-        bearing = _BEARING * np.array([own.bears_weight for own in figure.segments])
-        own = (_QUICK**2 * inertia + 80.0 * moment)[owners]
-        self._reflex, self._is_led = 0.3 * own, ~self._is_loose[owners]
-        full = np.maximum(own, bearing[owners])
-        self._stiffness = np.where(self._is_led, 0.0, script.tension[:, owners] * full)
-        self._drag = (2.5 * inertia + 0.05)[owners]
-        self._armature = np.where(self._is_led, HEAVY, (0.03 * inertia + 0.004)[owners])
+    def _plan(self) -> None:
+        script, muscles = self._script, self._muscles
         self._angles = script.angles[:, self._hinges]
         self._rates = np.diff(self._angles, axis=0, prepend=self._angles[:1]) / TICK
-        steering = [self._stiffness, self._angles * (self._is_led | (self._stiffness > 0))]
+        steering = [muscles.stiffness, self._angles * (muscles.is_led | (muscles.stiffness > 0))]
         steering += [script.balance[:, None] * self._hips[0], *(place for place, _ in self._paths)]
         changes = np.flatnonzero(np.abs(np.diff(np.hstack(steering), axis=0)).max(axis=1) > 1e-6)
         pushed = (push.tick + push.ticks for push in script.pushes)
@@ -191,14 +138,20 @@ class Simulation:
             data.qpos[end + 7 * number :][:7] = place[1]
         with engine.quiet():
             self._mujoco.mj_forward(self._model, data)
-        self._lift, self._shrink = 0.0, np.zeros(len(self._geoms))
+        self._lift, shrink = 0.0, np.zeros(len(self._geoms))
         for contact in data.contact:
             is_own = np.isin(self._geoms, contact.geom)
             if is_own.sum() == 2:
-                self._shrink = np.maximum(self._shrink, -0.55 * contact.dist * is_own)
+                shrink = np.maximum(shrink, -0.55 * contact.dist * is_own)
             elif abs(contact.frame[2]) > 0.5 and self._is_loose[0]:
                 self._lift = min(max(self._lift, -contact.dist), _MOST_LIFT)
         data.qpos[2] += self._lift
+        # An animation may pass through itself, and must be followed even so.
+        has_skin = np.isin(self._bodies, self._model.geom_bodyid[self._hulls])
+        growing = np.maximum(1.0 - np.arange(len(self._angles)) * TICK / _GROWING, 0.0)
+        yielding = np.outer(self._script.follow**2, self._shapes.radii * has_skin)
+        thinner = np.maximum(np.outer(growing, shrink), yielding)
+        self._radii = np.maximum(self._shapes.radii - thinner, 1e-3)
 
     def _sense(self, row: int) -> tuple[float, float]:
         """Returns the height of the ground, and the speed of the fastest segment."""
@@ -207,11 +160,13 @@ class Simulation:
             self._build(row, old.qpos[:3])
             self._data.qpos, self._data.qvel = old.qpos, old.qvel
             self._mujoco.mj_forward(self._model, self._data)
-        data, body = self._data, self._figure.physique.body
-        self._model.dof_armature[: self._count + 6] = [
-            *[HEAVY * (not self._is_loose[0])] * 6,
-            *self._armature,
-        ]
+        data = self._data
+        haste = max(float(length(data.qvel[:3])) - _SAFE_SPEED, 0.0)
+        self._model.geom_margin[self._hulls] = margin = model.MARGIN + 2 * TICK * haste
+        self._model.body_margin[self._bodies] = margin
+        # While it is carried its feet need no grip, and those of a clip in place must slide.
+        grip = max(1.0 - self._script.balance[row] ** 2, 0.01)
+        self._model.geom_friction[:, 0] = self._setting.friction * grip
         speed = float(
             max(np.abs(data.qvel[:3]).max(), 0.15 * np.abs(data.qvel[3 : self._count + 6]).max())
         )
@@ -220,28 +175,23 @@ class Simulation:
         is_touching = bool((self._model.geom_group[data.contact.geom] == WORLD_GROUP).any())
         self._damping += 0.05 * (1.0 + 3.0 * drowsy * is_touching - self._damping)
         if self._reflexes:
-            chest = self._bodies[
-                self._figure.joints.index(body.chest) if body.chest in self._figure.joints else 0
-            ]
-            spin, velocity = data.cvel[chest, :3], data.cvel[chest, 3:]
-            velocity = velocity + cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
-            way = velocity + 0.15 * self._setting.gravity
-            way = way / max(float(length(way)), 1e-9)
-            # On its feet it is not yet falling, however fast it runs.
-            haste = float(length(velocity)) if not is_touching else max(-velocity[2], 0.0) * 1.5
-            facing = data.xmat[chest].reshape(3, 3) @ (
-                [0, 0, -1] if body.is_on_all_fours else [0, 1, 0]
-            )
-            distance = self._ray(data.xipos[chest], way)
-            self._reflexes.sense(
-                haste,
-                distance,
-                float(facing @ way),
-                is_aloft=not is_touching,
-                seconds=_SENSING * TICK,
-            )
+            self._alert(self._reflexes, is_touching=is_touching)
         drop = self._ray(data.qpos[:3], np.array([0.0, 0.0, -1.0]))
         return data.qpos[2] - drop if np.isfinite(drop) else np.nan, speed
+
+    def _alert(self, reflexes: Reflexes, *, is_touching: bool) -> None:
+        data, body, joints = self._data, self._figure.physique.body, self._figure.joints
+        chest = self._bodies[joints.index(body.chest) if body.chest in joints else 0]
+        spin, velocity = data.cvel[chest, :3], data.cvel[chest, 3:]
+        velocity = velocity + cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
+        way = velocity + 0.15 * self._setting.gravity
+        way = way / max(float(length(way)), 1e-9)
+        # On its feet it is not yet falling, however fast it runs.
+        haste = max(-velocity[2], 0.0) * 1.5 if is_touching else float(length(velocity))
+        front = [0, 0, -1] if body.is_on_all_fours else [0, 1, 0]
+        ahead = float(data.xmat[chest].reshape(3, 3) @ front @ way)
+        distance = self._ray(data.xipos[chest], way)
+        reflexes.sense(haste, distance, ahead, is_aloft=not is_touching, seconds=_SENSING * TICK)
 
     def _ray(self, start: Floats, way: Floats) -> float:
         groups = (np.arange(6) == WORLD_GROUP).astype(np.uint8)
@@ -250,26 +200,24 @@ class Simulation:
 
     def _tick(self, row: int) -> None:
         made, data, script, end = self._model, self._data, self._script, self._count + 6
-        onward = min(row + 1, len(self._angles) - 1)
-        stiffness, goal, rate = self._stiffness[row], self._angles[row], self._rates[onward]
-        force = _RELAXING * stiffness * rate
+        muscles, onward = self._muscles, min(row + 1, len(self._angles) - 1)
+        stiffness, goal, rate = muscles.stiffness[row], self._angles[row], self._rates[onward]
+        force = RELAXING * stiffness * rate
         if self._reflexes:
             pose, effort = self._reflexes.pose(row * TICK)
-            more = self._reflex * (effort * script.alertness[row])
+            more = muscles.reflex * (effort * script.alertness[row])
             goal = goal + (pose[self._hinges] - goal) * more / np.maximum(stiffness + more, 1e-12)
             stiffness = stiffness + more
         made.jnt_stiffness[1 : self._count + 1], made.qpos_spring[7 : end + 1] = stiffness, goal
-        made.dof_damping[6:end] = _RELAXING * stiffness + self._drag * self._damping
-        if self._is_led.any():
-            force = np.where(self._is_led, HEAVY * (rate - self._rates[row]) / TICK, force)
-            np.copyto(data.qpos[7 : end + 1], self._angles[row], where=self._is_led)
-            np.copyto(data.qvel[6:end], self._rates[row], where=self._is_led)
+        made.dof_damping[6:end] = RELAXING * stiffness + muscles.drag * self._damping
+        if muscles.is_led.any():
+            force = np.where(muscles.is_led, HEAVY * (rate - self._rates[row]) / TICK, force)
+            np.copyto(data.qpos[7 : end + 1], self._angles[row], where=muscles.is_led)
+            np.copyto(data.qvel[6:end], self._rates[row], where=muscles.is_led)
         data.qfrc_applied[6:end] = force
         self._carry_hips(row, onward)
         made.body_pos[self._bodies[1:]] = script.offsets[row, 1:]
-        if row * TICK < _GROWING + 1.0:
-            thinner = self._shrink * max(1.0 - row * TICK / _GROWING, 0.0)
-            made.geom_size[self._geoms, 0] = np.maximum(self._shapes.radii - thinner, 1e-3)
+        made.geom_size[self._geoms, 0] = self._radii[row]
         for number, (place, velocity) in enumerate(self._paths):
             data.qpos[end + 1 + 7 * number :][:7], data.qvel[end + 6 * number :][:6] = (
                 place[row],
@@ -286,10 +234,21 @@ class Simulation:
             data.qpos[:7], data.qvel[:6] = places[row], velocities[row]
             data.qfrc_applied[:6] = HEAVY * (velocities[onward] - velocities[row]) / TICK
         elif (share := self._script.balance[row]) or made.jnt_stiffness[0]:
-            made.jnt_stiffness[0], made.qpos_spring[:7] = _CARRYING * share**3, places[row]
-            made.dof_damping[:6] = damping = 1.5 * _RELAXING * _CARRYING * share**2
+            made.jnt_stiffness[0] = _CARRYING * share**3
+            made.qpos_spring[:7] = _toward(data.qpos[:7], places[row])
+            made.dof_damping[:6] = damping = 1.5 * RELAXING * _CARRYING * share**2
             data.qfrc_applied[:6] = damping * velocities[onward]
             data.qfrc_applied[:3] -= share**2 * self._figure.masses.sum() * self._setting.gravity
+
+
+def _toward(own: Floats, wanted: Floats) -> Floats:
+    """Of a free joint, on a leash: or a body that lies far off would be flung there."""
+    gaps = wanted[:3] - own[:3], wanted[3:] * np.sign(wanted[3:] @ own[3:]) - own[3:]
+    step, turn = (
+        gap * min(1.0, most / (float(gap @ gap) ** 0.5 + 1e-12))
+        for gap, most in zip(gaps, _LEASH, strict=True)
+    )
+    return np.append(own[:3] + step, rotations.normalize(own[3:] + turn))
 
 
 def _path(placed: Floats) -> tuple[Floats, Floats]:
