@@ -1,4 +1,4 @@
-"""Operators for a Generated Transitions layer."""
+"""Operators for a Transitions layer."""
 
 from collections import Counter
 from typing import Any

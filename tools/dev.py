@@ -94,6 +94,13 @@ def samples(_blender: str, rest: list[str]) -> None:
     _run(_with_lissom("4.2"), CHECKOUT / "sample_blends" / "build.py", *rest)
 
 
+def pictures(blender: str, rest: list[str]) -> None:
+    """take the manual's screenshots again; give the path of the Blender program"""
+    _with_bpy(blender)  # for its MuJoCo
+    screen = ["xvfb-run", "-a", "-s", "-screen 0 1500x1100x24"]
+    _run(*screen, sys.executable, CHECKOUT / "tools" / "pictures.py", *rest)
+
+
 def benchmark(blender: str, rest: list[str]) -> None:
     """measure speed"""
     _run(_with_lissom(blender), CHECKOUT / "benchmarks" / "run.py", *rest)
@@ -101,7 +108,7 @@ def benchmark(blender: str, rest: list[str]) -> None:
 
 COMMANDS = {
     command.__name__.replace("_", "-"): command
-    for command in (demo, lissom, test, test_program, lint, build, samples, benchmark)
+    for command in (demo, lissom, test, test_program, lint, build, samples, pictures, benchmark)
 }
 
 

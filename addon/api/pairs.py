@@ -73,7 +73,7 @@ def retarget_pair(
 
 
 def generate_transitions(character: Object, layer: Any, *, reset: bool = False) -> list[str]:
-    """Generate and grade each recipe of a Generated Transitions layer, and return any warnings.
+    """Generate and grade each recipe of a Transitions layer, and return any warnings.
 
     Masks and curves that were edited are kept, unless `reset`.
     """

@@ -1,4 +1,4 @@
-"""Generates and grades the recipes of a Generated Transitions layer, for both of a pair."""
+"""Generates and grades the recipes of a Transitions layer, for both of a pair."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The settings of a Generated Transitions layer: its recipes, their grades, and the table."""
+"""The settings of a Transitions layer: its recipes, their grades, and the table."""
 
 from typing import Any
 

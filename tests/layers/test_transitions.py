@@ -23,7 +23,7 @@ def pair(tmp_path_factory):
 
 
 def layer(obj):
-    return obj.lissom.layers["Generated Transitions"]
+    return obj.lissom.layers["Transitions"]
 
 
 def recipe(obj, name=COLLAR):

@@ -1,4 +1,4 @@
-"""Generated Transitions: keeps recipes, shows the selected one, and supplies them to states."""
+"""Transitions: keeps recipes, shows the selected one, and supplies them to states."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from .solver import Resting, Showing
 @dataclass(frozen=True)
 class Transitions(Settings):
     kind = "transitions"
-    label = "Generated Transitions"
+    label = "Transitions"
     description = "Build the way from one idle to another out of a base clip, alone or in a pair"
     tier = Tier.SOURCE
     is_shared = True
