@@ -9,7 +9,7 @@ import bpy
 from timing import Figure, medians, play, seconds
 
 import lissom
-from lissom.addon.blender import live
+from lissom.addon.blender import characters, handlers, live
 from lissom.addon.blender.solve import Solver, scene_request
 from lissom.addon.work import finish
 
@@ -23,11 +23,16 @@ def new_scene(frames: int) -> Any:
     return scene
 
 
-def playback(name: str, build: Build, frames: int) -> Figure:
+def silence() -> contextlib.AbstractContextManager[Any]:
+    return contextlib.redirect_stdout(io.StringIO())
+
+
+def playback(name: str, build: Build, frames: int, goal: str = "at most 1.3 times") -> Figure:
     obj = build(frames)
 
     def trial(is_live: bool) -> float:
-        obj.lissom.live = is_live
+        for own in characters.among(bpy.context.scene.objects):
+            own.lissom.live = is_live
         lissom.refresh()
         play()
         return seconds(play) / frames
@@ -37,7 +42,7 @@ def playback(name: str, build: Build, frames: int) -> Figure:
     return Figure(
         f"{name}: playback with {moved} bones moved, against the bare rig",
         f"{layered / bare:.2f} times ({1000 * layered:.2f} against {1000 * bare:.2f} ms a frame)",
-        "at most 2 times",
+        goal,
     )
 
 
@@ -54,6 +59,23 @@ def edit(name: str, build: Build, frames: int, change: Callable[[Any], None], go
 
     (taken,) = medians(21, lambda: seconds(job))
     return Figure(f"{name}: slider to pose, {frames} frames", f"{1000 * taken:.0f} ms", goal)
+
+
+def first_sight(name: str, build: Build, frames: int, change: Callable[[Any], None]) -> Figure:
+    """From a changed setting to the current frame's pose, which one turn of the timer gives."""
+    obj = build(frames)
+    lissom.refresh()
+    bpy.context.scene.frame_set(10)
+
+    def trial() -> float:
+        live.advance(60)
+        before = [bone.matrix.copy() for bone in obj.pose.bones]
+        taken = seconds(lambda: (change(obj), handlers.tick(), bpy.context.view_layer.update()))
+        assert before != [bone.matrix for bone in obj.pose.bones]
+        return taken
+
+    (taken,) = medians(21, trial)
+    return Figure(f"{name}: slider to the current frame", f"{1000 * taken:.0f} ms", "at most 16 ms")
 
 
 def solve(name: str, build: Build, frames: int, goal: str) -> Figure:
@@ -86,7 +108,7 @@ def against_bake(
 
     def blenders() -> float:
         lissom.remove_all(build(frames))
-        with contextlib.redirect_stdout(io.StringIO()):
+        with silence():
             return seconds(
                 lambda: bpy.ops.nla.bake(
                     frame_start=1,

@@ -18,12 +18,16 @@ BONES = 65
 def figures() -> Iterator[Figure]:
     yield comparisons.playback("Landing", landing, 250)
     yield comparisons.playback("Whole-body clip", whole_body, 250)
-    yield comparisons.edit("Landing", landing, 250, _drag, "at most 50 ms")
-    yield comparisons.cold_bake("Landing", landing, 1000, "at least 4 times")
+    yield comparisons.edit("Landing", landing, 250, drag, "at most 50 ms")
+    yield comparisons.first_sight("Landing", landing, 250, drag)
+    yield comparisons.cold_bake("Landing", landing, 1000, "at least 10 times")
 
 
 def landing(frames: int) -> Any:
-    obj = runner(frames)
+    return land(runner(frames), frames)
+
+
+def land(obj: Any, frames: int) -> Any:
     lissom.add_preset(obj, "heavy_land")
     for frame in range(5, frames, 30):
         lissom.add_trigger(obj, "land", frame)
@@ -45,7 +49,7 @@ def whole_body(frames: int) -> Any:
     return obj
 
 
-def _drag(obj: Any) -> None:
+def drag(obj: Any) -> None:
     obj.lissom.layers[0].modifier.output_scale *= 0.99
 
 

@@ -21,7 +21,7 @@ def figures() -> Iterator[Figure]:
     yield Figure(
         f"Retarget: {_FRAMES:,} frames planted and baked, against Copy Rotation and `nla.bake`",
         f"{other / own:.1f} times as fast ({own:.2f} against {other:.2f} s)",
-        "at least 3 times",
+        "at least 5 times",
     )
     yield comparisons.edit("Retarget", _layered, 250, _drag, "")
 

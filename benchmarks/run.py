@@ -14,6 +14,7 @@ import ragdoll
 import retarget
 import retarget_quality
 import rigs
+import scale
 import springs
 import strafe
 
@@ -30,6 +31,7 @@ SUITES = {
     "pairs": pairs,
     "rigs": rigs,
     "ragdoll": ragdoll,
+    "scale": scale,
     "batches": batches,
     "retarget_quality": retarget_quality,
 }

@@ -104,8 +104,7 @@ class LISSOM_OT_choose_action(ArmatureOperator):
     action: StringProperty(name="Action", description="Play this action", search=_search_actions)
 
     def run(self, context: Context, obj: Character) -> None:
-        action = bpy.data.actions.get(self.action)
-        if action is None or action.name.startswith("."):  # the preview's own is hidden so
+        if (action := bpy.data.actions.get(self.action)) is None:
             raise LissomError(f"There is no action '{self.action}'.")
         bake.choose(obj, action)
 

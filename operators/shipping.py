@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
-from ..addon.blender import characters, rule_files, spotter
+from ..addon.blender import bake, characters, rule_files, spotter
 from ..addon.blender.characters import Character
 from ..addon.blender.game import listing, shipping, verifying
 from ..addon.blender.properties import transfer
@@ -69,8 +69,7 @@ class LISSOM_OT_show_frame(CharacterOperator):
     def run(self, context: Any, obj: Character) -> None:
         active = characters.active_action(obj)
         if self.action in bpy.data.actions and not (active and active.name == self.action):
-            operators: Any = bpy.ops
-            operators.lissom.choose_action(action=self.action)
+            bake.choose(obj, bpy.data.actions[self.action])
         context.scene.frame_set(round(self.frame))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Operator
 
 from ..addon.blender import capsules, poses, presets, props, selection, stack, versions, vrm_springs
@@ -125,6 +125,12 @@ class LISSOM_OT_rig_prop(Operator):
     bl_label = "Rig as Prop"
     bl_options = {"REGISTER", "UNDO"}
 
+    joins: BoolProperty(
+        name="Join Character",
+        description="Add the bone to the armature that holds the object, to be exported with it",
+        default=True,
+    )
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         if reason := props.obstacle(context.view_layer.objects.active):
@@ -132,7 +138,7 @@ class LISSOM_OT_rig_prop(Operator):
         return not reason
 
     def execute(self, context: Any) -> Any:
-        props.rig(context.view_layer.objects.active)
+        props.rig(context.view_layer.objects.active, joins=self.joins)
         return {"FINISHED"}
 
 

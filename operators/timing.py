@@ -6,6 +6,7 @@ from bpy.props import FloatProperty, StringProperty
 
 from ..addon.blender import landings, stack, triggers
 from ..addon.blender.characters import Character
+from ..addon.layers.kind import Tier
 from ..addon.work import Work
 from .base import ArmatureOperator, CharacterOperator, LongOperator
 
@@ -68,7 +69,7 @@ class LISSOM_OT_add_triggers_at_landings(LongOperator):
     )
 
     def work(self, context: Any, obj: Character) -> Work[None]:
-        name = self.name or stack.awaited_trigger(obj, "land")
+        name = self.name or stack.awaited_trigger(obj, "land", tier=Tier.EFFECT)
         count = yield from landings.add_triggers(obj, context.scene, name, self.air_time)
         if count:
             self.report({"INFO"}, f"Found {count} landing{'s' * (count > 1)}")

@@ -1,4 +1,4 @@
-"""Poses Blender's window for each of the manual's pictures. It runs inside it, for `pictures.py`."""
+"""Poses the window for each of the manual's pictures. It runs in Blender, for `pictures.py`."""
 
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Writes a solve into a new action."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..motion.arrays import Floats
 from ..motion.keys import Interpolation
 from ..motion.pose import Pose
 from ..motion.rotation_modes import QUATERNION
+from ..motion.signal import Event
 from . import action_writer, characters, own_keys, preview, versions
 from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track, bone_tracks, rotation_property
@@ -66,13 +67,14 @@ def write(obj: Character, keys: list[Track], name: str) -> Action:
     return action
 
 
-def mark(obj: Character, baked: Any) -> None:
+def mark(obj: Character, baked: Any, events: Sequence[Event] = ()) -> None:
     """Note that an action holds the layers, and what it would cover up. Neither can get lost."""
     source = characters.active_action(obj)
     animation = obj.animation_data or obj.animation_data_create()
     own_keys.claim(obj, baked)
     state = {
         "blend": [animation.action_influence, animation.action_blend_type],
+        "events": [[float(own.time), own.name, float(own.strength)] for own in events],
         "bones": obj.data.bones.keys(),
         "pose": {name: values.tolist() for name, values in Channels.of_bones(obj).values.items()},
     }
@@ -82,6 +84,13 @@ def mark(obj: Character, baked: Any) -> None:
         json.dumps(state),
     )
     baked.use_fake_user = True
+
+
+def events_of(action: Any) -> list[Event]:
+    """The triggers that played into a bake, which a game still wants to hear of."""
+    if not characters.is_baked(action):
+        return []
+    return [Event(*own) for own in json.loads(action.lissom.source_state).get("events", ())]
 
 
 def pass_on(obj: Character, baked: Any, heir: Any) -> None:
@@ -107,6 +116,8 @@ def play(obj: Character, baked: Any) -> None:
 def choose(obj: Character, action: Any) -> None:
     """Make it the active action, whether or not it or the present one is a bake."""
     require_assignable(obj)
+    if action.name.startswith(".Lissom"):
+        raise LissomError(f"'{action.name}' is Lissom's own, and no clip.")
     previous = characters.active_action(obj)
     if characters.is_character(obj) and shows_bake(obj):
         return_to_source(obj)

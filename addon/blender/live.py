@@ -21,7 +21,7 @@ from .sampling import dependencies
 from .shape_keys import drivers
 from .solve import Problem, Solution, Solver
 
-_SLOW = 0.25  # seconds: a stack that takes longer shows the current frame first
+_DRAFTED = -1.0  # in place of a progress: the current frame is ready to be seen
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def status(obj: Character) -> Status:
 def progress(obj: Character) -> float | None:
     """How far a long solve has come, or None if there is none."""
     found = _upkeep.get(obj.session_uid)
-    return found.progress if found and found.job else None
+    return found.progress if found and found.job and found.progress else None
 
 
 def solver(obj: Character) -> Solver:
@@ -146,7 +146,10 @@ def forget(obj: Character | None = None) -> None:
 
 
 def advance(seconds: float) -> bool:
-    """Work on stale previews for about this long. Return whether anything was done."""
+    """Work on stale previews for about this long. Return whether anything was done.
+
+    After an edit, a stack that would take much of that time shows the current frame first.
+    """
     deadline, worked = time.monotonic() + seconds, False
     _tell_partners()
     for obj, upkeep in _cast():
@@ -155,14 +158,17 @@ def advance(seconds: float) -> bool:
         is_due = upkeep.is_due
         if upkeep.job is None and (is_due or upkeep.is_edited):
             is_still = not (_is_playing() or bpy.app.is_job_running("RENDER"))
-            upkeep.job = _update(obj, upkeep, look=is_due, dragged_at=frame if is_still else None)
+            drafts = is_still and not is_due and upkeep.solve_seconds > seconds / 3
+            dragged_at = frame if is_still else None
+            upkeep.job = _update(obj, upkeep, look=is_due, dragged_at=dragged_at, drafts=drafts)
         if upkeep.job is None:
             continue
         worked = True
         with quietly(obj):
             job, upkeep.job = upkeep.job, None  # a job that raises is not run again
-            for upkeep.progress in job:
-                if time.monotonic() > deadline:
+            for share in job:
+                upkeep.progress = max(share, 0.0)
+                if share == _DRAFTED or time.monotonic() > deadline:
                     upkeep.job = job
                     return True
     return worked
@@ -248,7 +254,12 @@ def _tell_partners() -> None:
 
 
 def _update(
-    obj: Character, upkeep: _Upkeep, *, look: bool, dragged_at: float | None = None
+    obj: Character,
+    upkeep: _Upkeep,
+    *,
+    look: bool,
+    dragged_at: float | None = None,
+    drafts: bool = False,
 ) -> Work[None]:
     upkeep.is_edited, upkeep.dragged_at = False, None
     upkeep.look_at = None if look else upkeep.look_at
@@ -266,20 +277,15 @@ def _update(
         request = replace(solve.scene_request(scene), dragged_at=dragged_at)
         problem = yield from portion(upkeep.solver.pose(obj, scene, request, look=look), 0.0, 0.7)
         upkeep.dragged_at = dragged_at if problem.is_dragged else None
-        if (
-            upkeep.solve_seconds > _SLOW
-            and not look
-            and not (problem.stack.has_state or problem.face)
-            and not _is_playing()
-        ):
+        if drafts and not (problem.stack.has_state or problem.face):
             _show_one_frame(obj, problem, scene.frame_current_final)
-            yield 0.7
+            yield _DRAFTED
         started = time.monotonic()
         block = yield from portion(problem.solve(), 0.7, 1.0)
         solution = upkeep.solver.conclude(problem, block)
         _show(obj, solution)
         _tell_followers(obj)
-        upkeep.solve_seconds = upkeep.solve_seconds if look else time.monotonic() - started
+        upkeep.solve_seconds = max(time.monotonic() - started, upkeep.solve_seconds * look)
     except LissomError as error:
         upkeep.status = Status((str(error),))
         preview.remove(obj)

@@ -136,7 +136,9 @@ def _staged(
 
 def _hold(source: Any, shown: Performance, own: Retargeting, known: Floats, frames: Floats) -> Hold:
     body, rows = shown.body, np.arange(len(known))
-    rows[0] = int(reference.is_calibrated(body, shown.pose))
+    whole = np.flatnonzero(shown.frames % 1 == 0)[:6]
+    if reference.is_calibrated(body, shown.pose[whole]):
+        rows = np.maximum(rows, whole[1])
     pose = shown.pose[rows].resample(known, frames)
     physique = replace(Physiques().of(source, body, shown.pose), axes=own.performer.axes)
     actor = Actor(physique, pose, resample(shown.placement, known, frames))

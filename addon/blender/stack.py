@@ -75,9 +75,10 @@ def mask_bones(obj: Character, bones: Sequence[str]) -> None:
     transfer.write(stored, replace(transfer.read(stored), region=Region.BONES, bones=entries))
 
 
-def awaited_trigger(obj: Character, fallback: str) -> str:
+def awaited_trigger(obj: Character, fallback: str, *, tier: Tier | None = None) -> str:
     """The trigger of the active layer, or else of the first layer that has one."""
     layers = [layer.read() for layer in (active(obj), *obj.lissom.layers) if layer and layer.kind]
+    layers = [layer for layer in layers if tier in (None, layer.settings.rank())]
     return next(iter(trigger_names(layers)), fallback)
 
 

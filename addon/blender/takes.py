@@ -12,8 +12,10 @@ from bpy.types import Action, Scene
 from ..errors import LissomError
 from ..layers.kind import Tier
 from ..layers.layer import Layer
+from ..layers.mask import Region
 from ..layers.stack import audible
 from ..motion import travel
+from ..motion.signal import Event
 from ..work import Work, finish, portion
 from . import (
     action_reader,
@@ -30,7 +32,7 @@ from . import (
 from .action_reader import OWN_PREFIX, ActionReader
 from .action_writer import Track
 from .characters import Character
-from .sampling import dependencies, sampler
+from .sampling import dependencies, describe, sampler
 from .shape_keys import clips, meshes
 from .solve import Request, Solution
 
@@ -45,6 +47,7 @@ class Take:
     shapes: clips.Tracks
     warnings: list[str]
     solution: Solution | None = None  # only where it is asked for, since it is large
+    events: tuple[Event, ...] = ()
 
 
 def over_scene(obj: Character, scene: Scene) -> Work[Take]:
@@ -70,9 +73,13 @@ def over_clip(
     clip = None if clip == characters.active_action(obj) else clip
     action, solver = clip or characters.active_action(obj), solve.Solver()
     is_baked = characters.is_baked(clip) if clip else bake.shows_bake(obj)
-    own_range = _own_range(obj, clip, is_baked=is_baked)
+    stored = [own.read() for own in obj.lissom.layers if own.kind]
+    layers = [] if is_baked else stored if held or not clip else _sparing(obj, clip, stored)
+    own_range = _own_range(obj, clip, layers)
     first, last = frames or own_range or (scene.frame_start, scene.frame_end)
-    request = Request(first, last, clip=clip, held=held or {}, layers=() if is_baked else None)
+    request = Request(
+        first, last, clip=clip, held=held or {}, layers=None if layers is stored else layers
+    )
     if frames:
         return _take(obj, request, (yield from solver.solve(obj, scene, request)), whole=True)
     problem = yield from portion(solver.pose(obj, scene, request), 0.0, 0.4)
@@ -140,7 +147,7 @@ def write(obj: Character, take: Take, name: str) -> Action:
     action.use_frame_range = True  # since a curve that never changes has only one key
     action.frame_range = take.first, take.last
     clips.write(obj, action, take.shapes)
-    bake.mark(obj, action)
+    bake.mark(obj, action, take.events)
     return action
 
 
@@ -166,11 +173,35 @@ def bake_scene(obj: Character, scene: Scene) -> Work[Take]:
     return made[0]
 
 
-def _own_range(obj: Character, clip: Action | None, *, is_baked: bool) -> tuple[int, int] | None:
+def _sparing(obj: Character, clip: Action, layers: list[Layer]) -> list[Layer]:
+    """A clip that moves the body itself is not replaced by the character's Stride or Strafe.
+
+    One that keys only travel, or any weight or parameter, is made for them.
+    """
+    reader = sampler.reader_for(obj, clip)
+    moved = {describe.channel_owner(path) for path, _ in reader.varying()}
+    is_steering = any(path.startswith(OWN_PREFIX) for path, _ in reader.keys)
+    is_replacing = [
+        own.settings.fills_scene() and own.mask.region is Region.WHOLE_BODY for own in layers
+    ]
+    if (
+        is_steering
+        or not any(is_replacing)
+        or moved <= {None, obj.lissom.markup.root, obj.lissom.markup.hips}
+    ):
+        return layers
+    return [
+        replace(own, mute=True, solo=False) if it else own
+        for own, it in zip(layers, is_replacing, strict=True)
+    ]
+
+
+def _own_range(
+    obj: Character, clip: Action | None, stack: Sequence[Layer]
+) -> tuple[int, int] | None:
     """That of the keys on the bones and shape keys, or None if the scene's range should serve."""
     reader = sampler.reader_for(obj, clip)
-    stored = [] if is_baked else obj.lissom.layers
-    layers = [layer.settings for layer in audible([one.read() for one in stored if one.kind])]
+    layers = [layer.settings for layer in audible(stack)]
     is_only_living = not reader.varying() and any(own.rank() is Tier.LIFE for own in layers)
     is_filled = is_only_living or any(own.fills_scene() for own in layers)
     if not reader.keys or is_filled or (dependencies.is_layered(obj) and not clip):
@@ -195,7 +226,8 @@ def _take(obj: Character, request: Request, solution: Solution, *, whole: bool =
     solved = solution.face.all_shapes(solution.block.face) if solution.face else {}
     shapes = clips.tracks(obj, solution.input.sample.frames, solved, request.clip)
     warnings = [*solution.warnings, *by_layer]
-    return Take(request.first, request.last, tracks, shapes, warnings, solution if whole else None)
+    kept = solution if whole else None
+    return Take(request.first, request.last, tracks, shapes, warnings, kept, solution.block.events)
 
 
 @contextmanager

@@ -140,16 +140,15 @@ def test_an_edit_to_a_layer_does_not_sample_again(runner):
     assert not stepped
 
 
-def test_a_slow_stack_shows_the_current_frame_first(runner, scene, monkeypatch):
+def test_a_slow_stack_shows_the_current_frame_first(runner, scene):
     layer = land(runner)
     scene.frame_set(8)
-    monkeypatch.setattr(live, "_SLOW", -1.0)
     live.advance(60)
+    before = measure.pose(runner)
     layer.settings.output_scale = 0.5
     live.advance(0)
-    while live.progress(runner) < 0.7:
+    while np.array_equal(measure.pose(runner), before):
         live.advance(0)
-    live.advance(0)
     early = measure.pose(runner)
     assert live.is_pending()
     lissom.refresh()

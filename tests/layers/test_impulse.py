@@ -51,7 +51,7 @@ def test_a_prop_in_a_hand_gets_a_bone_and_follows_the_hands_layers(runner):
         return np.array([(play(runner, [f]), np.array(gun.matrix_world))[1] for f in range(1, 40)])
 
     before = path()
-    bpy.ops.lissom.rig_prop()
+    bpy.ops.lissom.rig_prop(joins=False)
     prop = bpy.context.object
     measure.assert_same(path(), before)
     bpy.context.scene.frame_set(5)

@@ -176,7 +176,7 @@ def shoot(obj: Character, plan: ExportPlan, entry: ExportClip) -> Work[Shot]:
         pose[rows],
         given.sample.placement[own_rows],
         shapes,
-        solution.block.events,
+        tuple(sorted({*take.events, *bake.events_of(action or characters.active_action(obj))})),
         take.warnings + _squashed(given.body, rig, sample.rig.posed),
     )
 

@@ -54,6 +54,8 @@ def losses(obj: Character) -> Iterator[str]:
     for mesh in (other for other in characters.scene_of(obj).objects if other.type == "MESH"):
         if mesh not in own and any(getattr(c, "target", None) == obj for c in mesh.constraints):
             yield f"'{mesh.name}' is held by a constraint, so it is left out; parent it to a bone."
+    for other in (child for child in obj.children_recursive if child.type == "ARMATURE"):
+        yield f"'{other.name}' is an armature of its own, so it is left out; export it by itself."
     for mesh in own:
         if mesh.constraints or ActionReader.playing(mesh.animation_data).varying():
             yield f"The own motion of '{mesh.name}' is left out; give it a bone."

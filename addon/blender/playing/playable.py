@@ -11,6 +11,7 @@ from ...layers.lean import Lean
 from ...layers.plant_feet import PlantFeet, Surface
 from ...layers.states import States
 from ...layers.states.settings import Condition, Plays, State, Style, Test, Transition
+from ...layers.strafe import Strafe
 from ...layers.stride import Stride
 from ...motion.gait.key_poses import KeyPose
 from ...play import pilot
@@ -28,7 +29,7 @@ def is_playable(obj: Character) -> bool:
 
 
 def make(obj: Character) -> list[str]:
-    """Returns warnings. Layers that would move the character a second time are muted."""
+    """Returns warnings. A Strafe that it has is used, and other layers that move it are muted."""
     markup.ensure(obj)
     if is_playable(obj):
         return _mend(obj)
@@ -36,13 +37,20 @@ def make(obj: Character) -> list[str]:
         raise LissomError("Make Playable needs two legs; check the markup under Character.")
     stored = obj.lissom.layers
     rivals = [own.name for own in stored if _is_rival(own.read())]
-    added = stack.add(obj, _layers(), dict.fromkeys(pilot.PARAMETERS, 0.0))
-    finish(strafe_sets.generate(obj, added[1].strafe, [], fills_empty_sets=True))
+    strafe = next((name for name in rivals if stored[name].kind == Strafe.kind), "")
+    rivals = [name for name in rivals if name != strafe]
+    layers = [own for own in _layers(strafe or "Strafe") if not (strafe and own.name == strafe)]
+    added = {
+        own.kind: own.name for own in stack.add(obj, layers, dict.fromkeys(pilot.PARAMETERS, 0.0))
+    }
+    settings = stored[strafe or added[Strafe.kind]].strafe
+    if not any(slot.action for own in settings.sets for slot in own.slots):
+        finish(strafe_sets.generate(obj, settings, [], fills_empty_sets=True))
     for name in rivals:
         stored[name].mute = True
     for own in (own.plant_feet for own in stored if own.kind == PlantFeet.kind):
         own.ground = Surface.PLAY.name if own.ground == Surface.ANIMATED.name else own.ground
-    obj.lissom.layers_index, obj.lissom.live = stored.find(added[3].name), True
+    obj.lissom.layers_index, obj.lissom.live = stored.find(added[States.kind]), True
     return [f"'{name}' was muted, since the states now move the character." for name in rivals]
 
 
@@ -63,7 +71,7 @@ def _is_rival(layer: Layer) -> bool:
     return not layer.mute and layer.settings.rank() <= Tier.CARRIAGE
 
 
-def _layers() -> list[Layer]:
+def _layers(strafe: str = "Strafe") -> list[Layer]:
     def preset(name: str, **changes: str) -> Layer:
         layer = presets.load(name).layers[0]
         return replace(layer, name=layer.name or layer.settings.label, **changes)
@@ -72,9 +80,9 @@ def _layers() -> list[Layer]:
     gusts = replace(buffeting.settings, parameter="turbulence", silent_at=0.0, full_at=0.4, seed=2)
     return [
         Layer(Stride(), "Stride"),
-        preset("strafe"),
+        replace(preset("strafe"), name=strafe),
         preset("flight_grid"),
-        Layer(_machine(), "States"),
+        Layer(_machine(strafe), "States"),
         Layer(Lean(face_velocity=False)),
         Layer(Flip(duration=0.6), "Flip"),
         preset("light_land"),
@@ -86,7 +94,7 @@ def _layers() -> list[Layer]:
     ]
 
 
-def _machine() -> States:
+def _machine(strafe: str) -> States:
     def way(to: str, seconds: float, **wanted: bool) -> Transition:
         """Each parameter is on or off, but for `rise`, which is up or down."""
         conditions = tuple(
@@ -110,7 +118,7 @@ def _machine() -> States:
         State(
             "Combat",
             Plays.LAYER,
-            layer="Strafe",
+            layer=strafe,
             transitions=(*leaving, way("Move", 0.25, combat=False)),
         ),
         replace(air, name="Rise", pose=KeyPose.RISING, transitions=(*landing, turning_over)),

@@ -110,7 +110,7 @@ def _require_plain(obj: Character, rig: Rig) -> None:
             n for n, b in zip(rig.skeleton.names, rig.bones, strict=True) if b.links or b.driven
         ]
         raise LissomError(
-            f"Components need a plain skeleton, and {listed(found, 2)} has constraints or drivers."
+            f"Components need a plain skeleton, but constraints or drivers move {listed(found, 2)}."
         )
 
 

@@ -98,10 +98,11 @@ class Performance:
 def _read(source: Performance, fps: float, basis: Basis, is_trusted: bool, levels: bool) -> Puppet:
     body, times, motion = source.body, source.frames / fps, _object_motion(source)
     pose = source.pose if motion is None else travel.carry(body, source.pose, motion)
-    found = Alignment.of(body, reference.of(body, pose, basis))
-    if basis is not Basis.REST and reference.is_calibrated(body, pose):
+    whole = np.flatnonzero(source.frames % 1 == 0)  # a jolt brings many samples between frames
+    found = Alignment.of(body, reference.of(body, pose[whole], basis))
+    if basis is not Basis.REST and reference.is_calibrated(body, pose[whole[:6]]):
         pose = pose.copy()
-        pose[:1] = pose[1:2]
+        pose[: whole[1]] = pose[whole[1:2]]
     if levels and body.legs:
         pose = _leveled(body, times, pose)
     inward = matrices.inverse(found.space)
