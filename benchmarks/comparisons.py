@@ -9,7 +9,7 @@ import bpy
 from timing import Figure, medians, play, seconds
 
 import lissom
-from lissom.addon.blender import characters, handlers, live
+from lissom.addon.blender import characters, handlers, live, preview
 from lissom.addon.blender.solve import Solver, scene_request
 from lissom.addon.work import finish
 
@@ -38,7 +38,7 @@ def playback(name: str, build: Build, frames: int, goal: str = "at most 1.3 time
         return seconds(play) / frames
 
     bare, layered = medians(9, lambda: trial(False), lambda: trial(True))
-    moved = sum(bool(bone.constraints) for bone in obj.pose.bones)
+    moved = sum(any(map(preview.owns, bone.constraints)) for bone in obj.pose.bones)
     return Figure(
         f"{name}: playback with {moved} bones moved, against the bare rig",
         f"{layered / bare:.2f} times ({1000 * layered:.2f} against {1000 * bare:.2f} ms a frame)",

@@ -151,8 +151,7 @@ def advance(seconds: float) -> bool:
     After an edit, a stack that would take much of that time shows the current frame first.
     """
     deadline, worked = time.monotonic() + seconds, False
-    _tell_partners()
-    for obj, upkeep in _cast():
+    for obj, upkeep in _in_order():
         frame = characters.scene_of(obj).frame_current_final
         upkeep.is_edited |= upkeep.dragged_at not in (None, frame)
         is_due = upkeep.is_due
@@ -179,8 +178,7 @@ def refresh(*, only_pending: bool = False) -> None:
     if not only_pending:
         action_reader.forget()
         mark_all_suspect()
-    _tell_partners()
-    for obj, upkeep in _cast():
+    for obj, upkeep in _in_order():
         if upkeep.is_pending:
             upkeep.drop_job()
             with quietly(obj):
@@ -221,12 +219,16 @@ def _cast() -> list[tuple[Character, _Upkeep]]:
     for uid in _upkeep.keys() - {obj.session_uid for obj in cast}:
         _upkeep.pop(uid).drop_job()
         drivers.remove_orphans()
-    found = [(obj, _of(obj)) for obj in cast if not _of(obj).is_held]
-    return (
-        sorted(found, key=lambda pair: len(_leaders(pair[0])))
-        if len(cast) > 1 and is_pending()
-        else found
-    )
+    return [(obj, _of(obj)) for obj in cast if not _of(obj).is_held]
+
+
+def _in_order() -> list[tuple[Character, _Upkeep]]:
+    """Leaders first."""
+    _tell_partners()
+    cast = _cast()
+    if len(cast) > 1 and is_pending():
+        cast.sort(key=lambda pair: len(_leaders(pair[0])))
+    return cast
 
 
 def _leaders(obj: Character) -> set[Any]:

@@ -2,23 +2,18 @@
 
 from pathlib import Path
 
-from ..errors import LissomError
-from ..formats import documents, files
+from ..formats import documents
 from ..layers import serialize
 from ..layers.delivery import Rules
 
-_FORMAT, _VERSION, _MOST_BYTES = "lissom-rules", 1, 8 << 20
+_FORMAT = documents.Format("lissom-rules", 1, "a file of Lissom's rules")
 
 
 def read(path: Path) -> Rules:
-    text = files.read_text(path, _MOST_BYTES)
-    try:
-        data = documents.parse(text)
-        documents.require_format(data, _FORMAT, _VERSION, "a file of Lissom's rules")
-        return serialize.from_data(Rules, data.get("rules", {}), "rules")
-    except LissomError as error:
-        raise LissomError(f"'{path}' cannot be used: {error}.") from error
+    return _FORMAT.read(
+        path, lambda data: serialize.from_data(Rules, data.get("rules", {}), "rules")
+    )
 
 
 def write(path: Path, rules: Rules) -> None:
-    documents.write(path, _FORMAT, _VERSION, {"rules": serialize.to_data(rules)})
+    _FORMAT.write(path, {"rules": serialize.to_data(rules)})

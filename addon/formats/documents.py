@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import LissomError
 from . import files
 
+_Contents = TypeVar("_Contents")
+_MOST_BYTES = 8 << 20
 _TEXT_OR_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*"?|[{}\n]')
 
 
@@ -17,6 +20,27 @@ class Group(dict[str, Any]):
 
     spelled: dict[str, Any]  # with the keys as they were written
     line: int  # where it starts
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of Lissom's own files."""
+
+    name: str
+    version: int
+    called: str  # after "it is not"
+
+    def read(self, path: Path, convert: Callable[[Group], _Contents]) -> _Contents:
+        text = files.read_text(path, _MOST_BYTES)
+        try:
+            data = parse(text)
+            require_format(data, self.name, self.version, self.called)
+            return convert(data)
+        except LissomError as error:
+            raise LissomError(f"'{path}' cannot be used: {error}.") from error
+
+    def write(self, path: Path, contents: Mapping[str, Any]) -> None:
+        write(path, self.name, self.version, contents)
 
 
 def parse(text: str) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -38,9 +38,9 @@ class Curve:
     @cached_property
     def _outline(self) -> Floats:
         """Rows of x and y: looking a value up is far quicker than solving a cubic for it."""
-        return bezier.outline(self._controls(), _PIECES).T.copy()
+        return _outline_of(self)
 
-    def _controls(self) -> Floats:
+    def controls(self) -> Floats:
         knots = np.array([(point.x, point.y) for point in self.points])
         left, right = self._handles(knots)
         outgoing, incoming = right[:-1], left[1:]
@@ -92,3 +92,9 @@ def fit(x: Floats, y: Floats, tolerance: float, most_points: int = 64) -> Curve:
         if np.abs(through(chosen - {spare})(x) - y).max() <= tolerance:
             chosen.remove(spare)
     return through(chosen)
+
+
+@lru_cache(maxsize=256)
+def _outline_of(curve: Curve) -> Floats:
+    """Kept by value, since an edit to any setting of a layer reads its curves anew."""
+    return bezier.outline(curve.controls(), _PIECES).T.copy()

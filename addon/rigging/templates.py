@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from ..errors import LissomError
-from ..formats import documents, files
+from ..formats import documents
 from ..layers import serialize
 from ..layers.schema import setting
 from ..motion.body import Body
@@ -17,7 +17,7 @@ from . import chains, planning, proposals
 from .components import Component, Kind
 
 BUILT_IN = Path(__file__).parent / "built_in"
-_FORMAT, _VERSION, _MOST_BYTES = "lissom-rig", 1, 8 << 20
+_FORMAT = documents.Format("lissom-rig", 1, "a rig template of Lissom's")
 
 
 class Place(Enum):
@@ -62,18 +62,16 @@ def names() -> list[str]:
 
 
 def read(path: Path) -> Template:
-    text = files.read_text(path, _MOST_BYTES)
-    try:
-        data = documents.parse(text)
-        documents.require_format(data, _FORMAT, _VERSION, "a rig template of Lissom's")
-        found = serialize.from_data(Template, {"components": data.get("components")}, "template")
-    except LissomError as error:
-        raise LissomError(f"'{path}' cannot be used: {error}.") from error
-    return found
+    return _FORMAT.read(
+        path,
+        lambda data: serialize.from_data(
+            Template, {"components": data.get("components")}, "template"
+        ),
+    )
 
 
 def write(path: Path, template: Template) -> None:
-    documents.write(path, _FORMAT, _VERSION, serialize.to_data(template))
+    _FORMAT.write(path, serialize.to_data(template))
 
 
 def applied(

@@ -8,7 +8,7 @@ from hypothesis import given
 from lissom import LissomError
 from lissom.addon.formats import files, presets
 from lissom.addon.layers.layer import Layer
-from support.strategies import generators
+from support.strategies import damaged, generators
 
 pytestmark = pytest.mark.maths
 HEAVY = presets.BUILT_IN / "heavy_land.json"
@@ -69,21 +69,9 @@ def test_damage_is_named_in_one_sentence(content, cause, tmp_path):
 
 @given(chance=generators)
 def test_a_wrong_value_anywhere_is_read_or_refused(chance, tmp_path_factory):
-    document = holder = json.loads(TEXT)
-    while True:
-        keys = list(holder) if isinstance(holder, dict) else range(len(holder))
-        key = (
-            "layers"
-            if holder is document and chance.random() < 0.8
-            else keys[chance.integers(len(keys))]
-        )
-        if not (isinstance(holder[key], list | dict) and holder[key]) or chance.random() < 0.15:
-            break
-        holder = holder[key]
-    for wrong in (None, True, -1e308, 10**400, "\0", "", [], {}, [[]], {"a": None}):
-        holder[key] = wrong
+    for text in damaged(json.loads(TEXT), chance):
         try:
-            preset = read(tmp_path_factory.getbasetemp(), json.dumps(document))
+            preset = read(tmp_path_factory.getbasetemp(), text)
         except LissomError as error:
             assert str(error).startswith("The preset")
         else:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import LissomError
-from ...formats import documents, files
+from ...formats import documents
 from ...layers import serialize
 from ...layers.schema import MOST_ITEMS, Vector
 from ...motion import matrices, rotations
@@ -25,7 +25,7 @@ from ..properties import naming, transfer
 from . import adjusting, editing, stored
 from .adjusting import WHOLE, Frames, Stretch
 
-_FORMAT, _VERSION, _MOST_BYTES = "lissom-grips", 1, 8 << 20
+_FORMAT = documents.Format("lissom-grips", 1, "a file of Lissom's grips")
 
 
 def add(obj: Character, prop: Any, *, is_left: bool) -> Work[Any]:
@@ -92,18 +92,14 @@ def swap_driver(obj: Character, prop: Any) -> Work[list[str]]:
 
 
 def save(prop: Any, path: Path) -> None:
-    documents.write(path, _FORMAT, _VERSION, serialize.to_data(Grips(transfer.read(prop).grips)))
+    _FORMAT.write(path, serialize.to_data(Grips(transfer.read(prop).grips)))
 
 
 def load(prop: Any, path: Path) -> None:
     """They take the place of those with the same names."""
-    text = files.read_text(path, _MOST_BYTES)
-    try:
-        data = documents.parse(text)
-        documents.require_format(data, _FORMAT, _VERSION, "a file of Lissom's grips")
-        grips = serialize.from_data(Grips, {"grips": data.get("grips")}, "file").grips
-    except LissomError as error:
-        raise LissomError(f"'{path}' cannot be used: {error}.") from error
+    grips = _FORMAT.read(
+        path, lambda data: serialize.from_data(Grips, {"grips": data.get("grips")}, "file")
+    ).grips
     _require_room(prop, len({grip.name for grip in grips} - {*prop.grips.keys()}))
     for grip in grips:
         transfer.write(prop.grips.get(grip.name) or naming.append(prop.grips), grip)
