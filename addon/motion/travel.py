@@ -10,7 +10,7 @@ from .skeleton import NONE
 
 _ROAMING = 0.75  # leg lengths: hips that stray further than this carry the travel themselves
 SMOOTHING = 0.4  # seconds; long enough to hide the sway of a walk
-_AHEAD = np.radians(40)
+_AHEAD, _MOST_TWIST = np.radians(40), np.radians(90)
 _CYCLE_TOLERANCE = 0.03  # leg lengths
 
 
@@ -22,11 +22,12 @@ def find(body: Body, times: Floats, pose: Pose) -> Floats:
 
 
 def of_clip(body: Body, times: Floats, pose: Pose) -> Floats:
-    """Hips that face ahead at both ends only twist, and must not steer what plays the clip."""
+    """Hips that only twist and come back, as in a punch, must not steer what plays the clip."""
     if body.root != NONE or not body.legs or not roams(body, pose):
         return body.root_motion(pose)
-    ends = np.unwrap(body.heading(body.hips_right(pose)))[[0, -1]]
-    return under_hips(body, times, pose, SMOOTHING, turns=bool(np.abs(ends).max() > _AHEAD))
+    aside = np.abs(np.unwrap(body.heading(body.hips_right(pose))))
+    turns = aside[[0, -1]].max() > _AHEAD or aside.max() > _MOST_TWIST
+    return under_hips(body, times, pose, SMOOTHING, turns=bool(turns))
 
 
 def roams(body: Body, pose: Pose) -> bool:

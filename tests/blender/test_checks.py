@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 import lissom
-from lissom.addon.blender import checks, live, spotter
+from lissom.addon.blender import checks, live, spotter, versions
 from support import measure, retargeting, scenes
 
 
@@ -43,6 +43,16 @@ def markup(obj):
 def references(obj):
     lissom.add_layer(obj, "look").look.head.target = target = scenes.empty("Lamp")
     bpy.data.objects.remove(target)
+
+
+def model(obj):
+    obj.lissom.rig.model = "moved/hero.glb"
+
+
+def rig(obj):
+    source = obj.animation_data.action
+    lissom.add_component(obj, "FK", "head")
+    versions.assign(obj, source.copy())
 
 
 def scale(obj):
@@ -99,6 +109,8 @@ FAULTS = {
     version: ("version 0", True),
     markup: ("'pelvis' is missing", True),
     references: ("object 'Lamp'", False),
+    model: ("hero.glb", False),
+    rig: ("keys bones that the rig drives", True),
     scale: ("1, 1, 1.01", False),
     rotation_mode: ("keys 'head' in another", True),
     quaternion_flip: ("'upper_arm.L', first at frame 21", True),

@@ -171,6 +171,7 @@ OTHER_JOBS = (
     "Locomotion",
     "Blend Spaces",
     "Life",
+    "Ragdoll",
 )  # which have no trigger, or leave the ground
 
 

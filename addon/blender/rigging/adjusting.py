@@ -74,6 +74,13 @@ class Stretch:
             raise LissomError(f"The action '{action.name}' keys the bones; use Update Rig first.")
         return Stretch(obj, rig.kit, seen, span)
 
+    def see_again(self) -> Seen:
+        """The same frames, whether or not the keys written since still close a cycle."""
+        action_reader.forget()
+        obj, frames = self.obj, self.seen.sample.frames
+        rig, action = describe.rig_of(obj), characters.active_action(obj)
+        return finish(clips.see(obj, rig, action, (frames[0], frames[-1])))
+
     def control(self, component: str, part: str) -> str:
         found = (n for n, p in self.kit.pieces.items() if p.key.startswith(f"{component}/{part}/"))
         return next(name for name in found if self.kit.is_free(name))
@@ -83,10 +90,10 @@ class Stretch:
         *,
         moved: Mapping[str, Floats] | None = None,
         fresh: Collection[str] = (),
-        under: "Stretch | None" = None,
+        under: Seen | None = None,
     ) -> None:
         """Every other control stays where it was. `under` is the same frames with new switches."""
-        seen, now = self.seen, (under or self).seen
+        seen, now = self.seen, under or self.seen
         channels = seen.sample.rig.channels.copy()
         for bone in (seen.rig.skeleton.index[name] for name in fresh):
             channels[:, bone] = Pose.identity(len(channels))
@@ -167,7 +174,7 @@ def set_space(obj: Character, control: str, space: Rule | None, frames: Frames) 
         return []
     before = finish(Stretch.of(obj, frames))
     before.set(Switch(control, SPACE), number)
-    before.rematch(under=finish(Stretch.of(obj, frames)))
+    before.rematch(under=before.see_again())
     return witness.warnings()
 
 
