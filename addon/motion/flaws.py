@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import contacts, matrices
-from .arrays import Floats, dot, flatten, length, runs
+from .arrays import Flags, Floats, dot, flatten, length, runs
 from .body import Body
 from .contacts import Footwork
 from .gait.space import HUMAN_LEG
@@ -30,6 +30,7 @@ class Motion:
     times: Floats
     pose: Pose  # with the object's motion
     path: Floats  # its travel
+    is_aloft: Flags | None = None  # in a jump or a fall, where no foot is planted
 
     @cached_property
     def footwork(self) -> Footwork:
@@ -40,6 +41,8 @@ class Motion:
         """Of a ball while it is planted and at its ground's height, less any treadmill."""
         body, work, worst = self.body, self.footwork, Flaw()
         is_down = (work.planted & (work.lift * self._cm < _CONTACT))[work.rows]
+        if self.is_aloft is not None:
+            is_down &= ~self.is_aloft[:, None]
         for number, leg in enumerate(body.legs):
             ball = flatten(work.balls[work.rows, number], body.up)
             for first, last in (run for run in runs(is_down[:, number]) if run[1] - run[0] > 1):

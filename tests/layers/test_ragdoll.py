@@ -9,12 +9,12 @@ import pytest
 from mathutils import Quaternion, Vector
 
 import lissom
-from lissom.addon.blender import problems, versions
+from lissom.addon.blender import live, problems, versions
 from lissom.addon.blender.demo import mannequin, stage
 from lissom.addon.blender.demo import ragdoll as demo
 from lissom.addon.blender.shape_keys import meshes
 from lissom.addon.motion.ragdoll import simulation
-from support import measure, scenes
+from support import data, measure, scenes
 from support.measure import assert_same, places, play
 
 HUMANOIDS = [
@@ -165,6 +165,21 @@ def test_it_comes_to_rest_on_the_stairs_as_they_look(scene):
     assert -0.01 < points[:, 2].min() < 0.8
     assert_same(play(obj, range(200, 211)), play(obj, [200]))
     assert -1 < hinges(obj, range(25, 181, 2)).min() < hinges(obj, range(25, 181, 2)).max() < 150
+
+
+def test_a_saved_fall_comes_again_on_any_version(scene):
+    scenes.open_file(data.CHECKOUT / "sample_blends" / "ragdoll.blend")
+    obj = bpy.data.objects["Mannequin"]
+    saved = play(obj, [100, 210])
+    for _ in range(4):
+        live.forget()
+        lissom.refresh()
+        assert_same(play(obj, [100, 210]), saved)
+
+
+def test_a_foot_that_a_fall_drags_along_is_no_fault(hero):
+    add(hero, reflexes=0, friction=0.1)
+    assert [found.message for found in lissom.check(hero) if found.check == "slide"] == []
 
 
 def test_strength_that_fades_and_returns_neither_hops_nor_flings_it(hero):

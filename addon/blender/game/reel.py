@@ -12,7 +12,7 @@ from ...errors import LissomError, listed
 from ...layers.delivery import ExportClip, ExportPlan, Loops
 from ...layers.schema import Refers
 from ...motion import game_skeleton, matrices, rotations, travel
-from ...motion.arrays import Floats, flatten, length
+from ...motion.arrays import Flags, Floats, flatten, length
 from ...motion.body import Body
 from ...motion.flaws import Motion
 from ...motion.pose import Pose
@@ -48,6 +48,7 @@ class Shot:
     fps: float
     pose: Pose
     placement: Floats
+    is_aloft: Flags
     shapes: clips.Tracks
     events: tuple[Event, ...]
     warnings: list[str]
@@ -85,7 +86,7 @@ class Shot:
                 pose,
                 matrices.compose(matrices.origin(motion), matrices.rotation_of(motion)),
             )
-        return Motion(body, times, pose, game_skeleton.path_of(body, times, pose))
+        return Motion(body, times, pose, game_skeleton.path_of(body, times, pose), self.is_aloft)
 
     @cached_property
     def motion(self) -> Motion:
@@ -175,6 +176,7 @@ def shoot(obj: Character, plan: ExportPlan, entry: ExportClip) -> Work[Shot]:
         given.fps,
         pose[rows],
         given.sample.placement[own_rows],
+        solution.block.stepping.aloft[own_rows] >= 1.0,
         shapes,
         tuple(sorted({*take.events, *bake.events_of(action or characters.active_action(obj))})),
         take.warnings + _squashed(given.body, rig, sample.rig.posed),

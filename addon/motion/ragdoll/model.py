@@ -11,6 +11,7 @@ from .. import rotations
 from ..arrays import Flags, Floats, length
 from . import engine
 from .figure import Figure, Segment
+from .rounding import rounded
 
 STEP = 1 / 240  # seconds
 WORLD_GROUP = 1
@@ -53,7 +54,8 @@ def build(
     """Bodies come in the order of the segments and then of `moving`. Pieces are convex points."""
     mujoco, spec = engine.load(), _blank(setting)
     for number, parent in enumerate(figure.parents):
-        own, carrier = figure.segments[number], spec.body(f"s{parent}" if number else "world")
+        own = rounded(figure.segments[number])
+        carrier = spec.body(f"s{parent}" if number else "world")
         body = carrier.add_body(name=f"s{number}", pos=offsets[number], quat=own.center)
         if number:
             _add_joints(body, own, is_limited=bool(is_loose[number]))
@@ -123,7 +125,7 @@ def _add_shapes(
     capsule = body.add_geom(name=body.name, type=engine.load().mjtGeom.mjGEOM_CAPSULE, condim=1)
     capsule.mass, capsule.pos = own.mass, 0.5 * (start + end)
     capsule.size = [shapes.radii[number], 0.5 * length(end - start) + 1e-3, 0]
-    capsule.quat = rotations.between(np.eye(3)[2], end - start + [0, 0, 1e-9])
+    capsule.quat = rounded(rotations.between(np.eye(3)[2], end - start + [0, 0, 1e-9]))
     capsule.contype = _SELF * setting.collides_with_itself
     capsule.conaffinity = capsule.contype
     if is_loose and outline is not None and _is_solid(outline):

@@ -1,5 +1,6 @@
 """What a falling body does of itself: it flails, curls up, or puts its arms out."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..arrays import Floats, smoothstep
 from ..gait import starting
 from ..gait.shapes import Arm, Foot, Shape, Turn
 from .figure import Figure
+from .rounding import rounded
 
 _FLAIL = (
     Shape(
@@ -47,12 +49,12 @@ class Reflexes:
         front = float(smoothstep(np.array(ahead), 0.1, 0.5))
         wanted = alarm * np.array([(1 - near) * is_aloft, near * (1 - front), near * front])
         time = _QUICKNESS if wanted.sum() > self._shares.sum() - 0.1 else _CALMING
-        self._shares += (wanted - self._shares) * -np.expm1(-seconds / time)
+        self._shares += (wanted - self._shares) * -math.expm1(-seconds / time)
 
     def pose(self, time: float) -> tuple[Floats, float]:
         """The angles to strive for, and how hard, from 0 to 1."""
         phase = time / _FLAIL_SECONDS - np.arange(3) / 3
-        flail = (1.0 + np.cos(2 * np.pi * phase) * 1.6) / 3 * self._shares[0]
+        flail = (1.0 + rounded(np.cos(2 * np.pi * phase)) * 1.6) / 3 * self._shares[0]
         effort = float(self._shares.sum())
         return np.append(flail, self._shares[1:]) @ self._poses / max(effort, 1e-9), effort
 
@@ -60,6 +62,5 @@ class Reflexes:
 @lru_cache(maxsize=16)
 def _angles(figure: Figure) -> Floats:
     poses = starting.fitted(figure.physique.body.upright, [*_FLAIL, _CURL, _BRACE])
-    return np.clip(figure.angles(figure.orientations(poses)), *figure.limits).reshape(
-        len(poses), -1
-    )
+    angles = np.clip(figure.angles(figure.orientations(poses)), *figure.limits)
+    return rounded(angles.reshape(len(poses), -1))

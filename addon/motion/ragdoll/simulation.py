@@ -13,6 +13,7 @@ from .figure import Figure
 from .model import HEAVY, WORLD_GROUP, Setting, Shapes
 from .muscles import RELAXING, Muscles
 from .reflexes import Reflexes
+from .rounding import rounded
 from .script import TICK, Outcome, Script, Solid
 
 _SENSING = 4  # ticks
@@ -36,13 +37,10 @@ class Simulation:
         solids: Sequence[Solid],
         script: Script,
     ) -> None:
+        shapes, setting, script = rounded(shapes), rounded(setting), rounded(script)
         self._mujoco, self._figure, self._shapes = engine.load(), figure, shapes
-        self._is_loose, self._setting, self._solids, self._script = (
-            is_loose,
-            setting,
-            solids,
-            script,
-        )
+        self._is_loose, self._setting = is_loose, setting
+        self._solids, self._script = solids, script
         self._is_room = [own.island.contains(_inside(own, 1, script.places[1])) for own in solids]
         self._reflexes = Reflexes(figure) if script.alertness.any() else None
         self._paths = [_path(own.placed) for own in solids if len(own.placed) > 1]
@@ -100,7 +98,7 @@ class Simulation:
                 f"{count:,} flat faces are near the body, and the limit is {_MOST_PIECES:,};"
                 " collide with a simpler mesh."
             )
-        given = self._script.offsets[row], self._is_loose, self._setting, still, moving
+        given = self._script.offsets[row], self._is_loose, self._setting, *rounded([still, moving])
         with engine.quiet():
             self._model = made = model.build(self._figure, self._shapes, *given)
         self._data, self._center = self._mujoco.MjData(made), near.copy()
@@ -112,7 +110,8 @@ class Simulation:
             [3 * int(segment) + int(axis) for segment, axis in joints], dtype=int
         )
         self._count, owners = len(self._hinges), self._hinges // 3
-        self._muscles = Muscles.of(self._figure, self._shapes, self._script, self._is_loose, owners)
+        muscles = Muscles.of(self._figure, self._shapes, self._script, self._is_loose, owners)
+        self._muscles = rounded(muscles)
         made.dof_armature[:6] = HEAVY * (not self._is_loose[0])
         made.dof_armature[6 : self._count + 6] = self._muscles.armature
         self._mujoco.mj_setConst(made, self._data)  # or the limits would be soft
@@ -256,7 +255,7 @@ def _path(placed: Floats) -> tuple[Floats, Floats]:
     places, turns = matrices.origin(placed), rotations.continuous(matrices.rotation_of(placed))
     spins = rotations.to_vector(rotations.multiply(rotations.inverse(turns[:-1]), turns[1:]))
     velocities = np.hstack([np.diff(places, axis=0), spins]) / TICK
-    return np.hstack([places, turns]), np.vstack([velocities[:1], velocities])
+    return rounded(np.hstack([places, turns])), rounded(np.vstack([velocities[:1], velocities]))
 
 
 def _inside(solid: Solid, row: int, point: Floats) -> Floats:

@@ -1,0 +1,27 @@
+"""Makes a fall repeat exactly.
+
+The last bit of numpy's trigonometry depends on where an array lies in memory, and a fall turns
+that into centimetres. So all that goes into a simulation is first put on a grid.
+"""
+
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+_STEPS = 2.0**22  # in a meter, a radian or any other unit
+
+
+def rounded(given: T) -> T:
+    """Numbers and arrays, also within lists, named tuples and dataclasses."""
+    value: Any = given
+    if isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+        value = np.round(value * _STEPS) / _STEPS + 0.0  # the sum drops the sign of a zero
+    elif isinstance(value, list):
+        value = [rounded(own) for own in value]
+    elif hasattr(value, "_make"):
+        value = value._make(map(rounded, value))
+    elif is_dataclass(value) and not isinstance(value, type):
+        value = replace(value, **{f.name: rounded(getattr(value, f.name)) for f in fields(value)})
+    return value
