@@ -24,6 +24,8 @@ _LEASH = 0.2, 0.15  # meters, and as a quaternion: how far ahead that help may p
 _SAFE_SPEED = 5.0  # meters a second; any faster, and it could pass into a thin floor in one step
 _GROWING, _MOST_LIFT = 0.4, 0.15  # seconds and meters, to undo an overlap at the start
 _ASLEEP, _DROWSY, _DOZING = 0.03, 0.2, 0.4  # meters a second, twice; seconds
+_TREMBLE, _TREMBLING = 0.015, 1.0  # meters, and seconds
+_LIMB = 0.15  # meters, by which a turn counts as a distance
 _FASTEST = 500.0  # meters or radians a second
 
 
@@ -67,7 +69,8 @@ class Simulation:
             if not tick % _SENSING:
                 grounds[tick], speed = self._sense(tick + 1)
                 calm = calm + _SENSING if speed < _ASLEEP else 0
-                if calm * TICK > _DOZING and tick >= self._last_change:
+                is_still = calm * TICK > _DOZING or _trembles_in_place(kept[: tick + 1])
+                if is_still and tick >= self._last_change:
                     break
             with engine.quiet():
                 self._tick(tick + 1)
@@ -167,7 +170,7 @@ class Simulation:
         grip = max(1.0 - self._script.balance[row] ** 2, 0.01)
         self._model.geom_friction[:, 0] = self._setting.friction * grip
         speed = float(
-            max(np.abs(data.qvel[:3]).max(), 0.15 * np.abs(data.qvel[3 : self._count + 6]).max())
+            max(np.abs(data.qvel[:3]).max(), _LIMB * np.abs(data.qvel[3 : self._count + 6]).max())
         )
         # A body that has all but stopped is stilled, or it would creep and rock for a long time.
         drowsy = 1.0 - float(smoothstep(np.array(speed), 0.5 * _DROWSY, _DROWSY))
@@ -238,6 +241,15 @@ class Simulation:
             made.dof_damping[:6] = damping = 1.5 * RELAXING * _CARRYING * share**2
             data.qfrc_applied[:6] = damping * velocities[onward]
             data.qfrc_applied[:3] -= share**2 * self._figure.masses.sum() * self._setting.gravity
+
+
+def _trembles_in_place(positions: Floats) -> bool:
+    """A light paw can chatter on the ground for ever, too fast to count as asleep."""
+    ticks = round(_TREMBLING / TICK)
+    if len(positions) < ticks or np.abs(positions[-1, :3] - positions[-ticks, :3]).max() > _TREMBLE:
+        return False
+    spread = np.ptp(positions[-ticks::_SENSING], axis=0)
+    return bool(max(spread[:3].max(), _LIMB * spread[3:].max()) < _TREMBLE)
 
 
 def _toward(own: Floats, wanted: Floats) -> Floats:
