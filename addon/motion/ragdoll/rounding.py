@@ -15,13 +15,16 @@ _STEPS = 2.0**22  # in a meter, a radian or any other unit
 
 def rounded(given: T) -> T:
     """Numbers and arrays, also within lists, named tuples and dataclasses."""
-    value: Any = given
+    return _rounded(given)
+
+
+def _rounded(value: Any) -> Any:
+    if hasattr(value, "_make"):
+        return value._make(map(_rounded, value))
+    if isinstance(value, list):
+        return [_rounded(own) for own in value]
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{f.name: _rounded(getattr(value, f.name)) for f in fields(value)})
     if isinstance(value, float) or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
-        value = np.round(value * _STEPS) / _STEPS + 0.0  # the sum drops the sign of a zero
-    elif isinstance(value, list):
-        value = [rounded(own) for own in value]
-    elif hasattr(value, "_make"):
-        value = value._make(map(rounded, value))
-    elif is_dataclass(value) and not isinstance(value, type):
-        value = replace(value, **{f.name: rounded(getattr(value, f.name)) for f in fields(value)})
+        return np.round(value * _STEPS) / _STEPS + 0.0  # the sum drops the sign of a zero
     return value

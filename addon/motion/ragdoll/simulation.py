@@ -101,7 +101,8 @@ class Simulation:
                 f"{count:,} flat faces are near the body, and the limit is {_MOST_PIECES:,};"
                 " collide with a simpler mesh."
             )
-        given = self._script.offsets[row], self._is_loose, self._setting, *rounded([still, moving])
+        still, moving = rounded(still), rounded(moving)
+        given = self._script.offsets[row], self._is_loose, self._setting, still, moving
         with engine.quiet():
             self._model = made = model.build(self._figure, self._shapes, *given)
         self._data, self._center = self._mujoco.MjData(made), near.copy()
