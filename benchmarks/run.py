@@ -1,5 +1,6 @@
 """Prints the figures of docs/figures.md: `python tools/dev.py benchmark [NAME]...`"""
 
+import os
 import platform
 import sys
 
@@ -43,3 +44,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or SUITES:
         for figure in SUITES[name].figures():
             print(f"| {figure.name} | {figure.measured} | {figure.goal} |", flush=True)
+    os._exit(0)  # bpy can hang at exit
