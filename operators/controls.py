@@ -10,7 +10,7 @@ from ..addon.blender import characters, stack
 from ..addon.blender.characters import Character
 from ..addon.blender.properties import transfer
 from ..addon.blender.rigging import adjusting, gripping, stored
-from ..addon.blender.rigging.adjusting import WHOLE, Frames
+from ..addon.blender.rigging.stretch import WHOLE, Frames
 from ..addon.errors import LissomError
 from ..addon.rigging.components import Kind
 from ..addon.work import Work

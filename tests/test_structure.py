@@ -1,6 +1,7 @@
 """Rules that hold for the whole source."""
 
 import ast
+import graphlib
 import importlib.util
 
 import bpy
@@ -31,9 +32,9 @@ MAY_IMPORT = {
 }
 
 
-def imports_of(path):
+def imports_of(path, nodes=ast.walk):
     package = ".".join(["top", *path.relative_to(CHECKOUT).parts[:-1]])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -53,6 +54,21 @@ def test_imports_run_one_way(package):
         if name.split(".")[0] in {"top", *BLENDER}
         and not f"{name.removeprefix('top.')}.".startswith(allowed)
     ]
+
+
+def test_no_modules_import_each_other():
+    paths = {
+        ".".join(["top", *path.relative_to(CHECKOUT).with_suffix("").parts]): path
+        for folder in ("addon", "operators", "panels")
+        for path in (CHECKOUT / folder).rglob("*.py")
+    }
+
+    def needs(path):
+        names = set(imports_of(path, ast.iter_child_nodes))
+        return (names | {name.rpartition(".")[0] for name in names}) & paths.keys()
+
+    sorter = graphlib.TopologicalSorter({name: needs(path) for name, path in paths.items()})
+    assert len(list(sorter.static_order())) == len(paths)
 
 
 def test_every_kind_has_a_panel_and_a_recipe():

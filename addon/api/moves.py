@@ -16,7 +16,7 @@ from ..blender import (
 )
 from ..blender.playing import filming, playable, running
 from ..work import finish
-from .guards import PathLike, ready, settings_of, usable
+from .guards import PathLike, ready, require_actions, settings_of, usable
 
 
 def create_poses(character: Object) -> list[Action]:
@@ -31,6 +31,7 @@ def generate_six(character: Object, layer: Any, sources: Sequence[Action] = ()) 
     `sources` are cycles for the selected set, the forward one first. With none, they are found.
     """
     ready(character)
+    require_actions(*sources)
     work = strafe_sets.generate(
         character, settings_of(character, layer, "strafe"), sources, fills_empty_sets=True
     )

@@ -23,7 +23,7 @@ from .. import characters
 from ..characters import Character
 from ..properties import naming, transfer
 from . import adjusting, editing, stored
-from .adjusting import WHOLE, Frames, Stretch
+from .stretch import WHOLE, Frames, Stretch
 
 _FORMAT = documents.Format("lissom-grips", 1, "a file of Lissom's grips")
 

@@ -21,8 +21,8 @@ from ..characters import Character
 from ..properties import naming, transfer
 from ..sampling import dependencies, describe, stepping
 from . import carrying, clips, stored
-from .adjusting import Stretch
 from .clips import Seen
+from .stretch import Stretch
 
 
 def attach(
