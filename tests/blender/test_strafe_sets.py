@@ -86,6 +86,11 @@ def test_a_control_rig_strafes(rigify_file):
     Gait(obj, bones=RIGIFY).assert_goes(110, 2.5)
 
 
+def test_a_name_in_place_of_a_source_action_is_refused(strafer):
+    with pytest.raises(lissom.LissomError, match="'Run' is not an action"):
+        lissom.generate_six(strafer, strafer.lissom.layers[0], ["Run"])
+
+
 def test_auto_fill_goes_by_what_clips_do_and_not_by_their_names(strafer):
     expected = [{role: slot.action for role, slot in slots(strafer, n).items()} for n in (0, 1)]
     for number, own in enumerate(expected):
