@@ -1,5 +1,6 @@
 """Lip Sync: speaks one line at each of its triggers, from cues or from a captured take."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -104,8 +105,9 @@ class _LineSolver(Solver):
         rows = self._spoken(block.face, block.times - firings[latest], strength)
         return replace(block, face=rows), state
 
+    @abstractmethod
     def _spoken(self, rows: Floats, times: Floats, strength: Floats) -> Floats:
-        raise NotImplementedError
+        """The face's rows with the line on them. `times` are seconds from its trigger."""
 
 
 class _CueSolver(_LineSolver):
