@@ -321,7 +321,7 @@ def test_public_captures_onto_public_characters(mocap, target):
 @pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 def test_fox_onto_fox(order):
-    theirs, ours = ["characters/khronos_fox.glb", "characters/mesh2motion_fox.glb"][::order]
+    theirs, ours = data.FOXES[::order]
     path = retargeting.kept_copy(theirs)
     obj = scenes.open_data(ours)
     versions.assign(obj, None)

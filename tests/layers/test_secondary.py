@@ -370,7 +370,7 @@ def test_presets_find_their_bones(scene, preset):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["characters/khronos_fox.glb", "characters/mesh2motion_fox.glb"])
+@pytest.mark.parametrize("name", data.FOXES)
 def test_a_foxs_tail_swings_and_loops(name):
     obj, scene = scenes.open_data(name, "Walk"), bpy.context.scene
     scene.frame_start, scene.frame_end = map(round, obj.animation_data.action.frame_range)

@@ -21,6 +21,8 @@ HUMANOIDS = {
     "faces/rocketbox_female_01_facial.fbx": None,
     "faces/godette.vrm": None,
 }
+FOXES = ["characters/khronos_fox.glb", "characters/mesh2motion_fox.glb"]
+CHARACTERS = [name for name in HUMANOIDS if name.startswith("characters/")] + FOXES
 
 
 def path(name):
