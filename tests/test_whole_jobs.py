@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lissom
-from support import data, measure, rigs, scenes
+from support import data, faces, measure, pairs, rigs, scenes
 from support.measure import places, play
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ def sidecar(files):
     return json.loads(files[-1].read_text(encoding="utf-8"))
 
 
-def test_mocap_on_rigify_lands_and_swings_a_sword_for_unreal(tmp_path, tmp_path_factory):
+def test_mocap_on_rigify_lands_speaks_and_swings_a_sword_for_unreal(tmp_path, tmp_path_factory):
     bpy.ops.wm.open_mainfile(filepath=str(rigs.rigify_file(tmp_path_factory.getbasetemp())))
     obj, scene = bpy.data.objects["rig"], bpy.context.scene
     scene.render.fps, scene.frame_end = 30, 90
@@ -42,6 +42,8 @@ def test_mocap_on_rigify_lands_and_swings_a_sword_for_unreal(tmp_path, tmp_path_
     measure.assert_same(held(), before)
     bpy.ops.lissom.add_preset(preset="bouncy")
     assert measure.degrees(held(), before) > 3
+    lissom.set_up_face(obj)
+    faces.say(obj, [(0, "AA"), (0.5, "REST")], frame=20)
     lissom.bake_action(obj)
     obj.lissom.export.engine = "UNREAL"
     files, shown = (
@@ -50,6 +52,9 @@ def test_mocap_on_rigify_lands_and_swings_a_sword_for_unreal(tmp_path, tmp_path_
     )
     assert "land" in [own["name"] for own in sidecar(files)["clips"][0]["triggers"]]
     read = play(scenes.open_file(files[0]), range(1, 91), ["DEF-hand.R", "Sword"])
+    lips = places(play(bpy.context.object, [5, 27], ["DEF-lip.T.L", "DEF-lip.B.L"]))
+    closed, opened = np.linalg.norm(lips[:, 0] - lips[:, 1], axis=-1)
+    assert opened - closed > 0.005
     assert [own.name for own in bpy.data.meshes] == ["Cube"]
     swings = [
         [measure.degrees(*np.linalg.inv(own[[0, f], 0]) @ own[[0, f], 1]) for f in range(90)]
@@ -86,3 +91,20 @@ def test_the_knights_strafe_is_played_recorded_and_exported_beside_his_clips(tmp
     assert "Step" in [own["clip"] for own in first["front"] + first["back"]]
     head = places(play(scenes.open_file(files[0], "Death"), [0, 100], ["head"]))[:, 0]
     assert np.linalg.norm(head[1] - head[0]) > 1
+
+
+def test_a_hold_between_two_sizes_ends_in_a_ragdoll(scene):
+    cast, dancers = pairs.salsa("kaykit_knight.glb", "rocketbox_male_01_bip01.fbx")
+    assert lissom.retarget_pair(cast, dancers, fps=120) == []
+    faller, scene.frame_start, scene.frame_end = cast[1], 120, 240
+    lissom.refresh()
+    holding = [play(obj, range(122, 140, 3)) for obj in cast]
+    lissom.add_trigger(faller, lissom.add_preset(faller, "fall")[-1].ragdoll.trigger, 140)
+    lissom.refresh()
+    for obj, before in zip(cast, holding, strict=True):
+        measure.assert_same(play(obj, range(122, 140, 3)), before)
+    standing, lying = places(play(faller, [139, 240], [faller.lissom.markup.hips]))[:, 0, 2]
+    assert 0 < lying < 0.3 * standing
+    shown = play(faller, range(130, 241, 10))
+    lissom.bake_action(faller)
+    measure.assert_same(play(faller, range(130, 241, 10)), shown)
