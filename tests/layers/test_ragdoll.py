@@ -14,14 +14,8 @@ from lissom.addon.blender.demo import mannequin, stage
 from lissom.addon.blender.demo import ragdoll as demo
 from lissom.addon.blender.shape_keys import meshes
 from lissom.addon.motion.ragdoll import simulation
-from support import data, measure, scenes
+from support import data, measure, processes, scenes
 from support.measure import assert_same, places, play
-
-HUMANOIDS = [
-    "AnimationLibrary_Godot_Standard.gltf", "gdquest_mannequiny.glb", "kaykit_knight.glb",
-    "khronos_cesium_man.glb", "quaternius_male_unreal_names.glb", "robot_expressive.glb",
-    "rocketbox_male_01_bip01.fbx",
-]  # fmt: skip
 
 
 @pytest.fixture
@@ -177,6 +171,12 @@ def test_a_saved_fall_comes_again_on_any_version(scene):
         assert_same(play(obj, [100, 210]), saved)
 
 
+@pytest.mark.slow
+def test_a_saved_fall_comes_again_with_the_arithmetic_of_another_processor():
+    test = f"{__file__}::{test_a_saved_fall_comes_again_on_any_version.__name__}"
+    processes.run([sys.executable, "-m", "pytest", test], env={"OPENBLAS_CORETYPE": "Prescott"})
+
+
 def test_a_foot_that_a_fall_drags_along_is_no_fault(hero):
     add(hero, reflexes=0, friction=0.1)
     assert [found.message for found in lissom.check(hero) if found.check == "slide"] == []
@@ -284,10 +284,10 @@ def test_without_mujoco_or_stability_it_says_so(hero, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*HUMANOIDS, "khronos_fox.glb", "mesh2motion_fox.glb"])
+@pytest.mark.parametrize("name", data.CHARACTERS)
 def test_any_character_falls_and_rests_with_its_joints_the_right_way(name):
-    obj, scene = scenes.open_data(f"characters/{name}"), bpy.context.scene
-    scene.frame_start, scene.frame_end = 1, 500 if name == "khronos_fox.glb" else 250
+    obj, scene = scenes.open_data(name), bpy.context.scene
+    scene.frame_start, scene.frame_end = 1, 500 if "khronos_fox" in name else 250
     lissom.set_up_character(obj)
     scale, last = 0.85 / (obj.lissom.markup.size * obj.matrix_world.median_scale), scene.frame_end
     add(obj, frame=3, push=(1.2, 1.5, 0))

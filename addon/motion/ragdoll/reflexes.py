@@ -54,9 +54,9 @@ class Reflexes:
     def pose(self, time: float) -> tuple[Floats, float]:
         """The angles to strive for, and how hard, from 0 to 1."""
         phase = time / _FLAIL_SECONDS - np.arange(3) / 3
-        flail = (1.0 + rounded(np.cos(2 * np.pi * phase)) * 1.6) / 3 * self._shares[0]
+        flail = (1.0 + np.cos(2 * np.pi * phase) * 1.6) / 3 * self._shares[0]
         effort = float(self._shares.sum())
-        return np.append(flail, self._shares[1:]) @ self._poses / max(effort, 1e-9), effort
+        return rounded(np.append(flail, self._shares[1:]) @ self._poses / max(effort, 1e-9)), effort
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,8 @@
 """Makes a fall repeat exactly.
 
-The last bit of numpy's trigonometry depends on where an array lies in memory, and a fall turns
-that into centimetres. So all that goes into a simulation is first put on a grid.
+The last bit of numpy's trigonometry depends on where an array lies in memory, and that of its
+products and lengths on the processor. A fall turns that into centimetres, so all that goes into a
+simulation, at its start or at any step, is first put on a grid.
 """
 
 from dataclasses import fields, is_dataclass, replace

@@ -164,7 +164,7 @@ class Simulation:
             self._data.qpos, self._data.qvel = old.qpos, old.qvel
             self._mujoco.mj_forward(self._model, self._data)
         data = self._data
-        haste = max(float(length(data.qvel[:3])) - _SAFE_SPEED, 0.0)
+        haste = rounded(max(float(length(data.qvel[:3])) - _SAFE_SPEED, 0.0))
         self._model.geom_margin[self._hulls] = margin = model.MARGIN + 2 * TICK * haste
         self._model.body_margin[self._bodies] = margin
         # While it is carried its feet need no grip, and those of a clip in place must slide.
@@ -188,12 +188,12 @@ class Simulation:
         spin, velocity = data.cvel[chest, :3], data.cvel[chest, 3:]
         velocity = velocity + cross(spin, data.xipos[chest] - data.subtree_com[self._bodies[0]])
         way = velocity + 0.15 * self._setting.gravity
-        way = way / max(float(length(way)), 1e-9)
+        way = rounded(way / max(float(length(way)), 1e-9))
         # On its feet it is not yet falling, however fast it runs.
         haste = max(-velocity[2], 0.0) * 1.5 if is_touching else float(length(velocity))
         front = [0, 0, -1] if body.is_on_all_fours else [0, 1, 0]
         ahead = float(data.xmat[chest].reshape(3, 3) @ front @ way)
-        distance = self._ray(data.xipos[chest], way)
+        haste, ahead, distance = rounded([haste, ahead, self._ray(data.xipos[chest], way)])
         reflexes.sense(haste, distance, ahead, is_aloft=not is_touching, seconds=_SENSING * TICK)
 
     def _ray(self, start: Floats, way: Floats) -> float:
@@ -238,7 +238,7 @@ class Simulation:
             data.qfrc_applied[:6] = HEAVY * (velocities[onward] - velocities[row]) / TICK
         elif (share := self._script.balance[row]) or made.jnt_stiffness[0]:
             made.jnt_stiffness[0] = _CARRYING * share**3
-            made.qpos_spring[:7] = _toward(data.qpos[:7], places[row])
+            made.qpos_spring[:7] = rounded(_toward(data.qpos[:7], places[row]))
             made.dof_damping[:6] = damping = 1.5 * RELAXING * _CARRYING * share**2
             data.qfrc_applied[:6] = damping * velocities[onward]
             data.qfrc_applied[:3] -= share**2 * self._figure.masses.sum() * self._setting.gravity
