@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...errors import LissomError
-from .arrays import Floats
+from . import rotations
+from .arrays import Flags, Floats
 
 RATE = 120  # ticks a second, of the clock that keeps a result the same at any frame rate
 _MOST_SECONDS = 3700  # an hour, and the margins that a plan adds
@@ -46,3 +47,29 @@ def highest_near(series: Floats, reach: float) -> Floats:
 def envelope(series: Floats, reach: float) -> Floats:
     """A smooth curve that stays above the series, to within a few percent of its peaks."""
     return blur(highest_near(series, reach), 0.45 * reach)
+
+
+def slew_limited(turns: Floats, times: Floats, speed: float) -> Floats:
+    """Rotations, samples by joints, with each jump spread evenly before and after it.
+
+    `speed` is in radians a second. Slower stretches come back exactly as they are.
+    """
+    steps = speed * np.diff(times)
+    is_fast = rotations.angle(turns[1:], turns[:-1]) > steps[:, None]
+    if not len(joints := np.flatnonzero(is_fast.any(axis=0))):
+        return turns
+    some, jumps, result = turns[:, joints], is_fast.any(axis=1), turns.copy()
+    late, early = _chased(some, steps, jumps), _chased(some[::-1], steps[::-1], jumps[::-1])[::-1]
+    is_kept = ((late == some) & (early == some)).all(axis=-1, keepdims=True)
+    result[:, joints] = np.where(is_kept, some, rotations.slerp(late, early, np.array(0.5)))
+    return result
+
+
+def _chased(turns: Floats, steps: Floats, jumps: Flags) -> Floats:
+    result, is_behind = turns.copy(), False
+    for row, step in enumerate(steps.tolist()):
+        if is_behind or jumps[row]:
+            is_far = rotations.angle(result[row], turns[row + 1]) > step
+            result[row + 1, is_far] = rotations.limited(result[row], turns[row + 1], step)[is_far]
+            is_behind = is_far.any()
+    return result

@@ -96,6 +96,28 @@ def slerp(a: Floats, b: Floats, share: Floats) -> Floats:
     return multiply(a, scaled(multiply(inverse(a), b), share))
 
 
+def slerp_series(a: Floats, b: Floats, share: Floats) -> Floats:
+    """Of two series in time. It keeps to one way round, even if they pass a half turn apart."""
+    gap = continuous(multiply(inverse(a), b))
+    return multiply(a, _power(gap * np.where(gap[..., :1].sum(axis=0) < 0, -1.0, 1.0), share))
+
+
+def slerp_via(a: Floats, b: Floats, share: Floats, via: Floats) -> Floats:
+    """The way round that passes nearer to a third rotation, even if it is the long way."""
+    return multiply(a, _power(multiply(inverse(align(a, via)), align(b, via)), share))
+
+
+def _power(q: Floats, share: Floats) -> Floats:
+    """As `scaled`, but the way round is that of the quaternion's sign."""
+    angles = 2.0 * np.arctan2(length(q[..., 1:]), q[..., 0])
+    return from_vector(unit(q[..., 1:]) * (angles * share)[..., None])
+
+
+def limited(a: Floats, b: Floats, most: Floats | float) -> Floats:
+    """From `a` toward `b`, by no more than an angle."""
+    return slerp(a, b, most / np.maximum(angle(a, b), most))
+
+
 def nlerp(a: Floats, b: Floats, share: Floats) -> Floats:
     """Blend by components, which is how Blender plays linear keys."""
     return unit(a + (align(b, a) - a) * share[..., None])

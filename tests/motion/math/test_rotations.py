@@ -72,3 +72,12 @@ def test_matrices_compose_invert_and_come_apart_as_in_blender(chance):
     assert np.allclose(matrices.scale_of(matrix), parts[2])
     assert rotations.angle(matrices.rotation_of(matrix), parts[1]) < 1e-9
     assert np.isfinite(matrices.inverse(matrix * [1, 0, 1, 1])).all()
+
+
+@given(generators)
+def test_a_blend_of_two_series_does_not_jump_as_they_pass_a_half_turn_apart(chance):
+    start, axis, share = directions(chance, 1, 4), directions(chance, 1, 3), np.linspace(0, 1, 41)
+    end = rotations.multiply(start, rotations.from_vector(np.outer(2.8 + 0.6 * share, axis)))
+    blended = rotations.slerp_series(start, end, share)
+    assert rotations.angle(blended[1:], blended[:-1]).max() < 0.12
+    assert rotations.angle(blended[[0, -1]], np.vstack([start, end[-1]])).max() < 1e-9
