@@ -15,10 +15,11 @@ from support import preset_sweep
 def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.setdefault("LISSOM_TEST_SCRATCH", scratch)
+        presets = preset_sweep.names() + preset_sweep.GET_UPS
         found = {
             f"{preset} on {Path(name).stem}": added
             for name in preset_sweep.characters()
-            for preset, added in preset_sweep.trials(name, preset_sweep.names())
+            for preset, added in preset_sweep.trials(name, presets)
         }
     for what, most in preset_sweep.LIMITS._asdict().items():
         values = {name: round(getattr(added, what), 1) for name, added in found.items()}

@@ -15,7 +15,8 @@ from lissom.addon.formats.presets import BUILT_IN
 from . import data, scenes
 from .skin_figures import Figures, Probe
 
-LIMITS = Figures(sink=1.0, inside=3.0, slide=0.5, backward=1.0)
+LIMITS = Figures(sink=1.0, inside=3.0, slide=0.5, backward=1.0, pop=90.0)
+GET_UPS = ["fall, and get up", "shove, and get up"]  # with Recover, from a push that fells
 TRIGGER = 4  # frames into the clip
 _SECONDS = {"ragdoll": 4.0, "jump": 1.8, "stride": 2.0}  # or else 1.3
 _NEEDS_MORE = {"blend_space", "strafe"}  # they play the animator's clips
@@ -32,8 +33,12 @@ def names():
     return [name for name in found if name != "hang" and kind_of(name) not in _NEEDS_MORE]
 
 
+def _loaded(preset):
+    return presets.load(preset.partition(",")[0])
+
+
 def kind_of(preset):
-    return presets.load(preset).layers[0].settings.kind
+    return _loaded(preset).layers[0].settings.kind
 
 
 def opened(name):
@@ -49,7 +54,7 @@ def opened(name):
 def frames_of(preset):
     scene = bpy.context.scene
     fps = scene.render.fps / scene.render.fps_base
-    count = round(fps * _SECONDS.get(kind_of(preset), 1.3))
+    count = round(fps * (8.0 if preset in GET_UPS else _SECONDS.get(kind_of(preset), 1.3)))
     return range(scene.frame_start, scene.frame_start + count)
 
 
@@ -57,16 +62,19 @@ def put_on(obj, preset):
     """In place of any other, as the Add menu does."""
     for items in filter(len, (obj.lissom.layers, obj.lissom.parameters, triggers.stored(obj))):
         items.clear()
-    frames, found = frames_of(preset), presets.load(preset)
+    frames, found = frames_of(preset), _loaded(preset)
     bpy.context.scene.frame_end = int(frames[-1]) + 1
     adding.add(obj, found.layers, found.parameters, round(frames[TRIGGER]))
+    if preset in GET_UPS:
+        ragdoll = obj.lissom.layers[0].ragdoll
+        ragdoll.recovers, ragdoll.push = True, (0, -3, 0)
 
 
 def trials(name, chosen):
     """For each preset that applies, what it adds to the figures of the clip alone."""
     obj = opened(name)
     probe = Probe(obj)
-    plain = probe.play(frames_of("fall" if "ragdoll" in map(kind_of, chosen) else "walk_and_run"))
+    plain = probe.play(max(map(frames_of, chosen), key=len))
     for preset in chosen:
         put_on(obj, preset)
         lissom.refresh()

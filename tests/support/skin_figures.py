@@ -1,4 +1,4 @@
-"""Sink, self-intersection, skid and backward hinges, on the skin that Blender evaluates.
+"""Sink, self-intersection, skid, backward hinges and pops, on the skin that Blender evaluates.
 
 Lengths are centimeters on a character of 1.8 m. The markup only tells which bones to look at.
 """
@@ -10,7 +10,8 @@ import numpy as np
 
 from lissom.addon.blender.scene.body import skin
 from lissom.addon.motion.choices import Role
-from lissom.addon.motion.math.arrays import dot, flatten, phasor, unit
+from lissom.addon.motion.math import matrices, rotations
+from lissom.addon.motion.math.arrays import dot, flatten, length, phasor, unit
 
 from . import measure, retargeting
 
@@ -26,6 +27,7 @@ class Figures(NamedTuple):
     inside: float  # the deepest point of a forearm or hand in the trunk, the head or a thigh
     slide: float  # the longest skid of the slowest point of a sole on the floor
     backward: float  # degrees, of a knee or an elbow
+    pop: float  # degrees between a bone's turn in one frame and its turn in the next
 
     def beyond(self, other):
         return Figures(*np.maximum(np.subtract(self, np.maximum(other, 0)), 0).tolist())
@@ -62,6 +64,7 @@ class Probe:
             self.inside(points, posed).max(),
             self.slide(points),
             -self.flexions(posed).min(initial=0.0),
+            self.pops(posed).max(initial=0.0),
         )
 
     def of(self, joints):
@@ -122,6 +125,18 @@ class Probe:
             # A limb that is bent to the side is not bent backward.
             found.append(np.degrees(angle) * (dot(lower, upper) > 0.5))
         return np.column_stack(found)
+
+    def pops(self, posed):
+        """Frames by bones, each against its parent. It is 0 for a bone that moves no skin."""
+        bones = self.body.skeleton.bones
+        turns = matrices.rotation_of(posed)
+        above = np.where(
+            np.less(bones.parents, 0)[:, None], rotations.IDENTITY, turns[:, bones.parents]
+        )
+        local = rotations.multiply(rotations.inverse(above), turns)
+        spins = rotations.to_vector(rotations.multiply(local[1:], rotations.inverse(local[:-1])))
+        shown = bones.above(np.unique(self.owners[self.owners >= 0]).tolist())
+        return np.degrees(length(np.diff(spins, axis=0))) * np.isin(range(len(bones)), shown)
 
     def _bones(self, joints):
         names = dict.fromkeys(map(self.body.bone_name, joints))

@@ -10,6 +10,7 @@ import numpy as np
 from ...motion.analysis import root_motion
 from ...motion.choices import KeyPose
 from ...motion.feet import leg_ik, lift_off
+from ...motion.gait import default_poses
 from ...motion.math import matrices, rotations
 from ...motion.math.arrays import Floats, length, smoothstep
 from ...motion.math.signals import Event
@@ -23,14 +24,15 @@ from ..stack.solver import Solver, Timing, last_fired
 from . import rolling
 from .settings import Flip, FlipStyle
 
-_TUCK_IN, _TUCK_OUT = 0.16, 0.22  # shares of one turn
+_TUCK_IN, _TUCK_OUT = 0.3, 0.26  # shares of one turn
 _UPRIGHT = np.array([0.03, 0.12])  # of a turn; a foot that passes the ground later is left alone
 _SHORTEST_FIT = 0.2  # seconds; with less of a jump left, a flip takes its own time
+_WALKING = 0.3, 1.2  # leg lengths a second
 _DUCKING = 0.2  # the share of a roll in which the body gets down to it
 _GROUNDING = 0.1  # the share of a roll over which it comes to rest on the ground, and leaves it
 _ROUNDING = 0.015  # leg lengths over which a roll passes from one part of the body to the next
 # A flip from the ground: the shares of it before and after the flight, and leg lengths.
-_CROUCHING, _LANDING, _DIP = 0.16, 0.14, 0.16
+_CROUCHING, _LANDING, _DIP = 0.22, 0.16, 0.16
 _HOP = 0.82  # of its height, for a second in the air
 _ALOFT = np.linspace(0.2, 0.8, 13)  # the shares of the flight at which it must clear the ground
 
@@ -42,7 +44,14 @@ class _Tumble:
     direction: float
     hops: bool  # it starts on the ground, and no jump lifts it
     way: Floats  # how far a roll carries the character, in armature space
+    moving: float  # from 0 at a stand to 1 at a walk
     clearance: float = 0.0  # the height of a hop in which the body would just miss the ground
+
+    def share(self, times: Floats) -> Floats:
+        """Of its time that has passed, less any on the ground."""
+        share = (times - self.start) / (self.end - self.start)
+        share = (share - _CROUCHING) / (1.0 - _CROUCHING - _LANDING) if self.hops else share
+        return np.clip(share, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +70,10 @@ class FlipSolver(Solver):
         self._forward, right = map(context.key_pose, (settings.tuck, KeyPose.SIDE_TUCK))
         self._sides, self._is_played = (right, context.mirrored(right)), context.is_played
         self._stature = max(2.1 * self._body.size, context.volume.height if context.volume else 0.0)
-        self._volume = context.volume
+        self._volume, self._free_arms = context.volume, context.free_arms
         self._is_posed = settings.tuck in context.surroundings.poses.actions
-        capsules = context.surroundings.capsules if settings.style is FlipStyle.ROLL else ()
+        self._is_roll = settings.style is FlipStyle.ROLL
+        capsules = context.surroundings.capsules if self._is_roll else ()
         self._capsules = [
             (joint, c)
             for c in capsules
@@ -84,7 +94,7 @@ class FlipSolver(Solver):
         shifts = past.gone + np.zeros((len(block), 3))
         for tumble in tumbles:
             block = block.edited(tumble.start, tumble.end, partial(self._tumbled, tumble=tumble))
-            shifts += np.outer(self._turned(block.times, tumble)[1], tumble.way)
+            shifts += np.outer(self._gone(tumble.share(block.times)), tumble.way)
         if shifts.any():
             block = block.moved(self._body, root_motion.translations(shifts))
         gone = past.gone + sum(tumble.way for tumble in tumbles if tumble.end <= now)
@@ -92,7 +102,7 @@ class FlipSolver(Solver):
 
     def _tumble(self, block: Block, earlier: Block | None, event: Event) -> _Tumble:
         settings, row = self._settings, int(np.searchsorted(block.times, event.time - 1e-9))
-        body, first, is_flip = self._body, block[row : row + 1], settings.style is FlipStyle.FLIP
+        body, first, is_flip = self._body, block[row : row + 1], not self._is_roll
         degrees = block.signal(settings.direction_parameter, 0.0)(np.array(event.time))
         direction = settings.direction + float(np.radians(degrees))
         left = float(first.stepping.time_to_land[0])
@@ -104,6 +114,7 @@ class FlipSolver(Solver):
         )
         # In Play the controller moves the character.
         distance = settings.distance / 100 * body.size * (not (is_flip or self._is_played))
+        speed = 0.0
         if before := block[row - 1 : row] if row else earlier:
             homes = [
                 matrices.apply_to_points(b.placement @ b.travel, body.home) for b in (before, first)
@@ -114,75 +125,73 @@ class FlipSolver(Solver):
         way = np.array([np.sin(direction), np.cos(direction), 0.0]) * distance
         way = rotations.rotate(body.axes(first.pose, first.travel)[0], way)
         hops = is_flip and is_down and not self._is_played
-        tumble = _Tumble(event.time, end, direction, hops, way)
+        moving = float(smoothstep(np.array(speed / body.size), *_WALKING))
+        tumble = _Tumble(event.time, end, direction, hops, way, moving)
         return replace(tumble, clearance=self._clearance(first, tumble)) if hops else tumble
 
     def _clearance(self, first: Block, tumble: _Tumble) -> float:
         """A long animal swings its head and its tail further down than a person does."""
         if not ((volume := self._volume) and volume.whole):
             return 0.0
-        shares = _CROUCHING + _ALOFT * (1.0 - _CROUCHING - _LANDING)
-        times = tumble.start + shares * (tumble.end - tumble.start)
-        pose = self._turned_over(replace(first[np.zeros(len(times), int)], times=times), tumble)[0]
+        pose = self._turned_over(first[np.zeros(len(_ALOFT), int)], tumble, _ALOFT)
         stood, lows = (
             (volume.whole.points(volume.posed(one)) @ self._body.up).min(axis=1)
             for one in (first.pose, pose)
         )
         return float(((stood - lows) / (4.0 * _ALOFT * (1.0 - _ALOFT))).max())
 
-    def _turned(self, times: Floats, tumble: _Tumble) -> tuple[Floats, Floats]:
-        """The share of its time that has passed, less any on the ground; and of its turning."""
-        share, ease = (times - tumble.start) / (tumble.end - tumble.start), self._settings.ease
-        share = (share - _CROUCHING) / (1.0 - _CROUCHING - _LANDING) if tumble.hops else share
-        share, (first, last) = np.clip(share, 0.0, 1.0), ease(np.array([0.0, 1.0]))
-        return share, ease(share) - first + share * (1.0 - last + first)
+    def _gone(self, share: Floats) -> Floats:
+        """The share of its turning, at a share of its time."""
+        ease = self._settings.ease
+        first, last = ease(np.array([0.0, 1.0]))
+        return ease(share) - first + share * (1.0 - last + first)
 
-    def _turned_over(self, block: Block, tumble: _Tumble) -> tuple[Pose, Floats]:
-        """Tucked and turned about the center of mass; and how far it is tucked."""
-        body, settings = self._body, self._settings
-        (share, gone), is_roll = self._turned(block.times, tumble), settings.style is FlipStyle.ROLL
-        turned = settings.turns * gone
-        # In the air the body opens as the turn slows. On the ground it must be on its feet first.
-        done = (
-            smoothstep(share, 0.68, 1.0)
-            if is_roll
-            else smoothstep(turned, settings.turns - _TUCK_OUT, settings.turns)
-        )
-        begun = smoothstep(share, 0.0, _DUCKING) if is_roll else smoothstep(turned, 0.0, _TUCK_IN)
-        tuck = begun * (1.0 - done)
+    def _tuck(self, share: Floats) -> Floats:
+        """A flip opens as its turn slows. A roll must be on its feet first."""
+        if self._is_roll:
+            return smoothstep(share, 0.0, _DUCKING) * (1.0 - smoothstep(share, 0.68, 1.0))
+        turns = self._settings.turns
+        turned = turns * self._gone(share)
+        return smoothstep(turned, 0.0, _TUCK_IN) * smoothstep(turns - turned, 0.0, _TUCK_OUT)
+
+    def _turned_over(self, block: Block, tumble: _Tumble, share: Floats) -> Pose:
+        """Tucked and turned about the center of mass. A roll rests on the ground."""
+        body, turns = self._body, self._settings.turns
         across, ahead = np.sin(tumble.direction), np.cos(tumble.direction)
+        if self._is_roll and rolling.is_lengthwise(body):
+            across = 1.0 if across > -1e-6 else -1.0
         tucked = self._forward.blend(self._sides[int(across < 0)], np.array([[across**2]]))
-        pose, center = block.toward(body, tucked, tuck), mass.center(body, block.pose)
-        axes = body.axes(block.pose, block.travel)
-        turn = rotations.from_vector(np.outer(2 * np.pi * turned, [-ahead, across, 0.0]))
-        if is_roll and len(body.legs) == 2:
-            turn = rotations.multiply(turn, rolling.over_shoulder(turned, ahead))
+        pose, center = block.toward(body, tucked, self._tuck(share)), mass.center(body, block.pose)
+        axes, turned = body.axes(block.pose, block.travel), turns * self._gone(share)
+        if self._is_roll:
+            turn = rolling.turn(body, turned, turns, tumble.direction)
+        else:
+            turn = rotations.from_vector(np.outer(2 * np.pi * turned, [-ahead, across, 0.0]))
         turn = rotations.multiply(rotations.multiply(axes, turn), rotations.inverse(axes))
         pivot = mass.center(body, pose)
         motion = posing.about(pivot, turn)
         motion[:, :3, 3] += center - pivot
         posing.move(body.skeleton, pose, body.hips, motion)
-        return pose, tuck
-
-    def _tumbled(self, block: Block, tumble: _Tumble) -> Block:
-        body, settings = self._body, self._settings
-        (share, gone), is_roll = self._turned(block.times, tumble), settings.style is FlipStyle.ROLL
-        turned, ahead = settings.turns * gone, np.cos(tumble.direction)
-        pose, tuck = self._turned_over(block, tumble)
         if self._capsules:
             gap = self._above_ground(block, pose)
             sunk = gap * smoothstep(np.minimum(share, 1.0 - share), 0.0, _GROUNDING)
             posing.shift_hips(body, pose, -sunk[:, None] * body.up)
-        planted = 1.0 - smoothstep(tuck, 0.0, 0.1)
+        return pose
+
+    def _tumbled(self, block: Block, tumble: _Tumble) -> Block:
+        body, share = self._body, tumble.share(block.times)
+        turned_over = partial(self._turned_over, block, tumble)
+        pose, planted = turned_over(share), 1.0 - smoothstep(self._tuck(share), 0.0, 0.1)
         if tumble.hops:
             planted = self._hop(block, pose, tumble, share)
-        elif is_roll and body.legs:
-            shifts = np.outer(gone, tumble.way)
-            planted = rolling.plant_feet(
-                body, block, pose, (turned, settings.turns), shifts, tumble.way
-            )
-            if ahead > 0 and not self._is_posed:
-                rolling.plant_hand(body, block, pose, turned, shifts, ahead**2)
+        elif self._is_roll and body.legs:
+            turns, ahead = self._settings.turns, np.cos(tumble.direction)
+            roll = share, turns, tumble.way, tumble.moving
+            limbs = rolling.Supports(body, block, *roll, self._gone, turned_over)
+            planted = limbs.plant_feet(pose)
+            if ahead > 0 and not (self._is_posed or rolling.is_lengthwise(body)):
+                has_room = 1.0 - default_poses.head_crowding(body)
+                limbs.plant_hand(pose, self._free_arms, ahead**2 * has_room)
         feet = block.feet.following(body, block.pose, pose)
         return replace(
             block, pose=pose, feet=replace(feet, contact=feet.contact * planted[:, None])
@@ -200,20 +209,28 @@ class FlipSolver(Solver):
         posing.shift_hips(body, pose, np.outer(height - dip, body.up))
         planted = (down < 1.0).astype(float)
         leg_ik.hold(body, pose, block.feet, planted[:, None] + 0.0 * block.feet.lift, block.travel)
-        gone = self._turned(block.times, tumble)[1]
-        turns = self._settings.turns
+        gone, turns = self._gone(flown), self._settings.turns
         is_upright = 1.0 - smoothstep(np.minimum(gone, 1.0 - gone), *(_UPRIGHT / turns))
         lift_off.keep_over(body, pose, (block.pose, block.feet), is_upright[:, None], block.travel)
         return planted
 
     def _above_ground(self, block: Block, pose: Pose) -> Floats:
-        """The height of the body's lowest point, as a smooth minimum over its capsules."""
+        """The height of the body's lowest point, as a smooth minimum over its capsules and skin."""
         body = self._body
         posed = body.skeleton.matrices(pose, [joint for joint, _ in self._capsules])
         placed = [
             colliders.placed(c, posed[:, i], body.size) for i, (_, c) in enumerate(self._capsules)
         ]
         lows = np.hstack([ends @ body.up - radius[:, None] for ends, radius in placed])
+        if (volume := self._volume) and volume.trunk and volume.whole:
+            # A capsule is too large for a flat body, and too small for a bulge.
+            bones = volume.posed(pose)
+            whole, trunk = (
+                (patch.points(bones) @ body.up).min(axis=1)
+                for patch in (volume.whole, volume.trunk)
+            )
+            lows += np.maximum(whole - lows.min(axis=1), 0.0)[:, None]
+            lows = np.column_stack([lows, trunk])
         lowest, width = lows.min(axis=1), _ROUNDING * body.size
         rounded = lowest - width * np.log(np.exp((lowest[:, None] - lows) / width).sum(axis=1))
         if body.legs:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...motion.analysis.clip import Clip
+from ...motion.choices import Role
 from ...motion.feet import stepping_blend
 from ...motion.math import matrices, rotations
 from ...motion.math.arrays import Floats, flatten, length, lerp, smoothstep
@@ -14,11 +15,13 @@ from ...motion.ragdoll.figure import RagdollFigure
 from ...motion.skeleton import posing
 from ...motion.skeleton.body import Body
 from ...motion.skeleton.markup import Limb
+from ...motion.skeleton.pose import Pose
 from ..common import overlay
 from ..stack.block import Block, mix
 
 _LYING = 0.7  # a body has to get up if the upward part of its spine is less than this
 _SITTING = 0.45  # or if its hips are lower than this, in leg lengths
+_LONG_SWING, _DETOUR = np.radians([80, 140]), 0.7  # of an arm; and of the way to its rest pose
 _LATEST_ENTRY = 1.2  # seconds into a built-in get-up, for a body that sits or kneels already
 
 
@@ -38,23 +41,26 @@ class Recovery:
         return self.blended(shown, self._risen(block, lying), float(lying.times[0]))
 
     def blended(self, first: Block, second: Block, start: float) -> Block:
-        """The feet step to their new places, and no limb swings through the ground."""
+        """The feet step to their new places, and the body neither dips into the ground nor hops."""
         body, share = self._body, np.clip((first.times - start) / max(self.blend, 1e-6), 0.0, 1.0)
         result = first.where(share >= 1, second)
         if not len(rows := np.flatnonzero((share > 0) & (share < 1))):
             return result
         first, second, eased = first[rows], second[rows], smoothstep(share[rows])
         mixed = mix(body, first, second, np.repeat(eased[:, None], len(body.skeleton), axis=1))
+        mixed.pose.rotation[...] = _turns_between(body, first.pose, second.pose, eased)
         before, after, now = (
             get_ups.lowest(self.figure.physique, one.pose, self.figure.joints)
             for one in (first, second, mixed)
         )
-        rise = np.maximum(lerp(before, after, eased) - now, 0.0)
-        posing.shift_hips(body, mixed.pose, np.outer(rise, body.up))
-        if body.legs:
-            ends = first.pose, second.pose
-            stepping_blend.step_between(body, mixed.pose, ends, share[rows], mixed.travel)
-        return Block.join([result[: rows[0]], mixed, result[rows[-1] + 1 :]])
+        posing.shift_hips(body, mixed.pose, np.outer(lerp(before, after, eased) - now, body.up))
+        result = Block.join([result[: rows[0]], mixed, result[rows[-1] + 1 :]])
+        if not body.legs:
+            return result
+        ends, stepped = (first.pose, second.pose), result.pose.copy()
+        stepping_blend.step_between(body, part := stepped[rows], ends, share[rows], mixed.travel)
+        stepped[rows] = part
+        return replace(result, pose=posing.steadied(result.pose, stepped, result.times))
 
     def _risen(self, block: Block, lying: Block) -> Block:
         """The animation, moved to where the body lies, after whatever gets it up."""
@@ -141,3 +147,15 @@ class Recovery:
         return matrices.compose(
             flatten(there - rotations.rotate(turn, here), body.up) + rise * body.up, turn
         )
+
+
+def _turns_between(body: Body, first: Pose, second: Pose, shares: Floats) -> Floats:
+    """An arm with far to swing goes by its rest pose, and not through the ground or the body."""
+    turns = rotations.slerp_series(first.rotation, second.rotation, shares[:, None])
+    for arm in (limb for limb in body.limbs if limb.role is Role.ARM):
+        swing = rotations.angle(first.rotation[:, arm.upper], second.rotation[:, arm.upper]).max()
+        detour = smoothstep(swing, *_LONG_SWING) * _DETOUR * 4.0 * shares * (1.0 - shares)
+        joints = body.skeleton.path(arm.upper, arm.tip)
+        rest = body.skeleton.rest.rotation[:, joints]
+        turns[:, joints] = rotations.slerp_series(turns[:, joints], rest, detour[:, None])
+    return turns

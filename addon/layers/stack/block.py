@@ -202,7 +202,10 @@ class Block:
         goal = in_place if len(in_place) == len(self) else posing.repeated(in_place, len(self))
         goal = replace(root_motion.carry(body, goal, self.travel), scale=self.pose.scale)
         pose = self.pose.copy()
-        pose[:, joints] = pose[:, joints].blend(goal[:, joints], share[:, None])
+        legs, others = ([j for j in joints if (j in body.leg_joints) is k] for k in (True, False))
+        pose[:, others] = pose[:, others].blend(goal[:, others], share[:, None])
+        if legs:
+            posing.blend_limbs(body, pose, goal, legs, share)
         return pose
 
     def reposed(self, body: Body, pose: Pose, *, holds_feet: bool) -> "Block":

@@ -13,6 +13,7 @@ from ...motion.guards.surface import GroundSurface, Relief
 from ...motion.guards.volume import Volume
 from ...motion.math import matrices, rotations
 from ...motion.math.arrays import Floats, Indices, flatten, length, smoothstep
+from ...motion.skeleton import posing
 from ...motion.skeleton.pose import Pose
 from ...motion.world import Floor, Ground
 from .block import Block
@@ -53,15 +54,40 @@ class Guard:
         posed = posed if first.tier < Tier.FALLING else set[object]()  # a fall soon leaves them
         is_posed = any(k.uses(Use.CLIP) or posed & {*k.uses(Use.KEY_POSE)} for k in kinds)
         self._moves_arms = first.tier <= Tier.FALLING and not is_posed
+        self._sees_ahead = first.tier is Tier.FALLING  # Play never runs it
         self._arms = tuple(limb for limb in self._body.limbs if limb.role is Role.ARM)
 
     def __call__(self, before: Block, after: Block) -> Block:
+        result = self._by_sample(before, after)
+        if result is after or not self._sees_ahead:
+            return result
+        # Where a correction jumps it is spread in time, and then put right again from there.
+        pose = result.pose
+        for attempt in range(_ATTEMPTS):
+            jumping, pose = pose, posing.steadied(after.pose, pose, after.times).copy()
+            if not len(rows := np.flatnonzero(pose.changes(jumping))):
+                break
+            spread, is_last = replace(after[rows], pose=pose[rows]), attempt == _ATTEMPTS - 1
+            pose[rows] = (self._raised if is_last else self._by_sample)(before[rows], spread).pose
+        return replace(result, pose=pose)
+
+    def _raised(self, before: Block, after: Block) -> Block:
+        """Out of level ground, with no joint turned."""
+        if not ((volume := self._volume) and self._moves_body):
+            return after
+        pose = after.pose.copy()
+        guard = self._ground_guard(volume, (pose, volume.posed(pose)), before.pose, after, before)
+        guard.rest_on([volume.whole])
+        guard.raise_whole()
+        return replace(after, pose=pose)
+
+    def _by_sample(self, before: Block, after: Block) -> Block:
         if after.pose is before.pose:
             return after
         if len(after) > _BLOCK:
             pose = after.pose.copy()
             for rows in (slice(first, first + _BLOCK) for first in range(0, len(after), _BLOCK)):
-                pose[rows] = self(before[rows], after[rows]).pose
+                pose[rows] = self._by_sample(before[rows], after[rows]).pose
             return replace(after, pose=pose)
         if not len(rows := np.flatnonzero(after.pose.changes(before.pose))):
             return after
@@ -91,19 +117,24 @@ class Guard:
         result[rows] = pose
         return replace(after, pose=result)
 
-    def _keep_above(
+    def _ground_guard(
         self, volume: Volume, now: tuple[Pose, Floats], was: Pose, block: Block, earlier: Block
-    ) -> None:
-        pose, posed = now
+    ) -> GroundGuard:
         body, surface = self._body, self._surface(block, self._ground)
         if self._is_new:
             former = GroundSurface(body.up, body.size, body.home[None] @ body.up)
         else:
             former = self._surface(earlier, self._earlier_ground)
-        forward = body.facing(pose, block.travel)
-        guard = GroundGuard(volume, (pose, posed, surface), (was, former), forward)
+        stance = body.facing(now[0], block.travel), block.feet.contact
+        return GroundGuard(volume, (*now, surface), (was, former), stance)
+
+    def _keep_above(
+        self, volume: Volume, now: tuple[Pose, Floats], was: Pose, block: Block, earlier: Block
+    ) -> None:
+        body, guard = self._body, self._ground_guard(volume, now, was, block, earlier)
+        (pose, posed), surface = now, guard.surface
         if not self._moves_body:
-            guard.bend_strands()
+            guard.bend_strands(can_rise=False)
             return
         guard.raise_hips(volume.trunk)
         if body.legs:
@@ -124,12 +155,13 @@ class Guard:
                 guard.raise_hips(volume.hanging)
                 guard.lift_hands(volume.holding)
                 guard.lift_arms(volume.holding)
-            # An arm that was lifted may be in the body again.
+            # An arm that was lifted may be in the body again. A long swing would only fight that.
             rows = np.flatnonzero(guard.has_moved & guard.is_active)
             if not (self._moves_arms and len(rows)) or attempt == _ATTEMPTS - 1:
                 break
             part = pose[rows]
-            swung = arms.keep_out(volume, part, posed[rows], was[rows] if len(was) > 1 else was)
+            former = was[rows] if len(was) > 1 else was
+            swung = arms.keep_out(volume, part, posed[rows], former, rounds=2)
             pose[rows], guard.is_active = part, np.isin(np.arange(len(pose)), rows[swung])
             if not _update(volume, pose, posed, rows[swung]):
                 break

@@ -58,6 +58,15 @@ class LegPoints:
         lengths = length(knees - hips) + length(ankles - knees) + body.slack
         return LegPoints(hips, knees, ankles, balls, tips, lengths)
 
+    @property
+    def folded(self) -> Floats:
+        """From hip to ankle, with the leg folded as far as it easily goes."""
+        return ik.folded(self.hips, self.knees, self.ankles)
+
+    def room_above(self, ankles: Floats, up: Floats) -> Floats:
+        """How far each could rise before its leg is folded, or how far it is past that."""
+        return ik.room_under(self.hips - ankles, self.folded, up)
+
     def astray(self, feet: Feet, size: float) -> Flags:
         is_turned = rotations.angle(self.rotation, feet.rotation) > 1e-8
         return is_turned | (length(self.balls - feet.ball) > 1e-8 * size)

@@ -172,7 +172,9 @@ BIPED = {
     ),
 }
 
-_GATHERED = PoseSpec(_both(FootSpec(0, 0.42, 50)), hips=Turn(-14), chest=Turn(22), head=Turn(42))
+_GATHERED = PoseSpec(
+    _both(FootSpec(0, 0.42, 50)), hips=Turn(-14), chest=Turn(22), head=Turn(42), is_tucked=True
+)
 
 # For anything on more than two legs. The feet of the leading side move as one diagonal.
 QUADRUPED = {

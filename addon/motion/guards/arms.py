@@ -23,13 +23,13 @@ _TOGETHER = 0.26, 0.36  # between the wrists: they hold one thing, and they are 
 _SIDEWAYS = 0.8  # of a push, toward the arm's own side, so that it never flips over
 _LEAST_TURN, _MOST_TURN = np.radians([0.2, 14])  # in one round
 _NO_TURN = 1e-4  # radians; an arm that is just clear must not count as swung by rounding
-_ROUNDS = 10
 
 
-def keep_out(volume: Volume, pose: Pose, posed: Floats, before: Pose) -> Indices:
+def keep_out(volume: Volume, pose: Pose, posed: Floats, before: Pose, rounds: int = 10) -> Indices:
     """Swing each arm about its shoulder, in place, and return at which samples.
 
-    `posed` are the matrices of the pose's bones. `before` may be one sample.
+    `posed` are the matrices of the pose's bones. `before` may be one sample. Fewer `rounds` limit
+    the swing.
     """
     body, solids, is_swung = volume.body, volume.solids, np.zeros(len(pose), dtype=bool)
     arms = [(arm, patch) for arm, patch in zip(volume.arms, volume.forearms, strict=True) if patch]
@@ -46,7 +46,8 @@ def keep_out(volume: Volume, pose: Pose, posed: Floats, before: Pose) -> Indices
         allowed = solids.inside(was_inward, patch.points(earlier)).deepest(len(earlier))
         allowed = np.maximum(allowed, np.full(len(rows), slack))
         shoulders = body.skeleton.points(part, [(arm.upper, np.zeros(3))])
-        turns = _way_out(body, solids, arm, (inward[rows], placed[rows], shoulders), allowed)
+        where = inward[rows], placed[rows], shoulders
+        turns = _way_out(body, solids, arm, where, allowed, rounds)
         turns *= (length(turns) > _NO_TURN)[:, None]
         is_swung[rows] |= turns.any(axis=1)
         posing.turn(body.skeleton, part, [arm.upper], turns[:, None])
@@ -55,7 +56,12 @@ def keep_out(volume: Volume, pose: Pose, posed: Floats, before: Pose) -> Indices
 
 
 def _way_out(
-    body: Body, solids: Solids, arm: Limb, placed: tuple[Floats, Floats, Floats], allowed: Floats
+    body: Body,
+    solids: Solids,
+    arm: Limb,
+    placed: tuple[Floats, Floats, Floats],
+    allowed: Floats,
+    rounds: int,
 ) -> Floats:
     """Rotation vectors. `placed` has the matrices into the solids, the points and their pivot."""
     inward, points, pivots = placed
@@ -65,7 +71,7 @@ def _way_out(
         np.arange(len(points)),
         points - pivots,
     )
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         turned = levers[left] @ rotations.to_matrix(total[left]).swapaxes(1, 2)
         inside = solids.inside(inward[left], turned + pivots[left])
         excess = inside.depths - allowed[left[inside.samples]]

@@ -42,6 +42,7 @@ _TRIES = 3
 _MOST_SWIVEL = 0.6  # radians, in one try
 _ASIDE = 0.1, 0.8  # sines from straight down, between which an elbow starts to swivel
 _BEARING = 0.1, 0.2  # leg lengths up to a wrist that is on the ground, and to one that is free
+_LEG_GIVE = 0.12  # leg lengths that the hips may rise without a foot that is not planted
 
 
 class _Sunk(NamedTuple):
@@ -58,22 +59,23 @@ class GroundGuard:
         volume: Volume,
         now: tuple[Pose, Floats, GroundSurface],
         before: tuple[Pose, GroundSurface],
-        forward: Floats,
+        stance: tuple[Floats, Floats],
     ) -> None:
         """`now` has the bones' matrices too, which are kept up to date.
 
-        `before` may be one sample. `forward` is where the character faces.
+        `before` may be one sample. `stance` is where the character faces, and its feet's contact.
         """
-        self._volume, self._body, self._forward = volume, volume.body, forward
-        (self._pose, self._posed, self._surface), self._before = now, before
+        self._volume, self._body, (self._forward, self._contact) = volume, volume.body, stance
+        (self._pose, self._posed, self.surface), self._before = now, before
         self._posed_before: Floats | None = None
+        self._unbent: Floats | None = None  # the rotations before any strand was bent
         # What is done to one sample must never depend on another, or Play would differ.
         self._stuck: list[tuple[Patch | None, Flags]] = []
         self.is_active = np.ones(len(self._pose), dtype=bool)  # the samples to look at
         self.has_moved = ~self.is_active
 
     def raise_hips(self, patch: Patch | None) -> None:
-        """The feet stay, and so do hands that are on the ground, as long as the limbs reach."""
+        """Planted feet stay, and so do hands that are on the ground, as long as the limbs reach."""
         body = self._body
         for attempt in range(_TRIES + 1):
             if not (sunk := self._sunk(patch)):
@@ -85,7 +87,9 @@ class GroundGuard:
             for arm in self._volume.arms if attempt < _TRIES else ():
                 self._keep_support(sunk.rows, part, arm, rises)
             if stood:
-                self._plant(sunk.rows, part, stood, np.zeros(stood.lengths.shape))
+                rise, give = (rises @ body.up)[:, None], _LEG_GIVE * body.size
+                along = (rise - give * np.tanh(rise / give)) * (1.0 - self._contact[sunk.rows])
+                self._plant(sunk.rows, part, stood, along)
             self._take(sunk.rows, part)
 
     def rest_on(self, patches: list[Patch | None]) -> None:
@@ -122,7 +126,8 @@ class GroundGuard:
                 break
             part, most = self._pose[rows], most - rises
             stood = leg_ik.LegPoints.of(body, part)
-            self._plant(rows, part, stood, rises[rows])
+            room = np.maximum(stood.room_above(stood.ankles, body.up), 0.0)
+            self._plant(rows, part, stood, np.minimum(rises[rows], room))
             self._pose[rows], self._posed[rows] = part, self._volume.posed(part)
             misses = (stood.balls - body.balls(part)) @ body.up + rises[rows]
             if (is_far := rises.max(axis=1) > 2 * _CLEARANCE * self._volume.height).any():
@@ -171,14 +176,24 @@ class GroundGuard:
                 if attempt == 2 * _TRIES - 1:
                     self._stuck.append((patch, np.isin(np.arange(len(self._pose)), sunk.rows)))
 
-    def bend_strands(self) -> bool:
-        """From their roots to their tips. Returns whether any was near the ground."""
+    def bend_strands(self, *, can_rise: bool = True) -> bool:
+        """From their roots to their tips. Returns whether any was near the ground.
+
+        If the body `can_rise` to clear what is left, and is not on its feet, each joint keeps to
+        its limit.
+        """
         loose = self._volume.loose
         if not (loose and len(self._near(loose, 0.0))):
             return False
+        if can_rise and self._unbent is None:
+            self._unbent = self._pose.rotation.copy()
         for strands in self._volume.strands:
+            # Each joint first does its share for the rest, or a kink would run along the strand.
+            shared = [self._bend(one, one.onward, one.share) for one in strands if one.onward]
+            if len(rows := np.unique(np.concatenate([np.empty(0, dtype=int), *shared]))):
+                self._take(rows, self._pose[rows])
             for _ in range(_TRIES):
-                bent = [(strand, self._bend(strand)) for strand in strands]
+                bent = [(strand, self._bend(strand, strand.patch)) for strand in strands]
                 if not (strands := [strand for strand, rows in bent if len(rows)]):
                     break
                 rows = np.unique(np.concatenate([rows for _, rows in bent]))
@@ -189,7 +204,7 @@ class GroundGuard:
         body = self._body
         wrists = body.limb_points(part, [arm])[:, 0, 2] - rises
         shares = 1.0 - smoothstep(
-            (wrists @ body.up - self._surface.levels[rows]) / body.size, *_BEARING
+            (wrists @ body.up - self.surface.levels[rows]) / body.size, *_BEARING
         )
         if shares.any() and not body.is_single(arm):
             self._move_hand(part, arm, -rises * shares[:, None])
@@ -217,8 +232,8 @@ class GroundGuard:
         aside = np.abs(gain) / np.maximum(length(cross(axis, lever)), TINY)
         return axis * (_MOST_SWIVEL * np.tanh(angle / _MOST_SWIVEL))[:, None], aside
 
-    def _bend(self, strand: Strand) -> Indices:
-        if not (sunk := self._sunk(strand.patch, span=2.0)):
+    def _bend(self, strand: Strand, patch: Patch, share: float = 1.0) -> Indices:
+        if not (sunk := self._sunk(patch, span=2.0)):
             return np.empty(0, dtype=int)
         body, part = self._body, self._pose[sunk.rows]
         hips, joint = body.skeleton.matrices(part, [body.hips, strand.joint]).swapaxes(0, 1)
@@ -228,10 +243,14 @@ class GroundGuard:
         upright = unit(matrices.apply_to_vectors(hips, upright)) @ body.up
         leaning = away + 2.0 * side * (1.0 - smoothstep(upright, 0.5, 0.9))[:, None]
         turn = self._turn(sunk, matrices.origin(joint), unit(leaning))
-        most = sunk.depths.max(axis=1) / (_LEAST_LEVER * self._volume.height)
-        turn *= (most / np.maximum(length(turn), most))[:, None]
+        most = sunk.depths.max(axis=1) / (_LEAST_LEVER * max(self._volume.height, body.size))
+        turn *= share * (most / np.maximum(length(turn), most))[:, None]
         posing.turn(body.skeleton, part, [strand.joint], turn[:, None])
-        self._pose[sunk.rows] = part
+        bent = part.rotation[:, strand.joint]
+        if self._unbent is not None:
+            limit = strand.limit + np.pi * self._contact[sunk.rows].max(axis=1, initial=0.0)
+            bent = rotations.limited(self._unbent[sunk.rows, strand.joint], bent, limit)
+        self._pose.rotation[sunk.rows, strand.joint] = bent
         return sunk.rows
 
     def _turn(self, sunk: _Sunk, pivot: Floats, leaning: Floats) -> Floats:
@@ -254,7 +273,7 @@ class GroundGuard:
 
     def _near(self, patch: Patch, margin: Floats | float) -> Indices:
         lows = patch.lows(self._posed, self._body.up)
-        return np.flatnonzero(self._surface.may_touch(lows, margin) & self.is_active)
+        return np.flatnonzero(self.surface.may_touch(lows, margin) & self.is_active)
 
     def _sunk(
         self,
@@ -269,7 +288,7 @@ class GroundGuard:
         if not (patch and len(rows := self._near(patch, clearance + kept))):
             return None
         points = patch.points(self._posed[rows])
-        depths = self._surface.depths(rows, points, span) + clearance[rows, None] - _SLACK * height
+        depths = self.surface.depths(rows, points, span) + clearance[rows, None] - _SLACK * height
         if not (is_deep := depths.max(axis=1) > -kept[rows]).any():
             return None
         rows, points = rows[is_deep], points[is_deep]

@@ -16,7 +16,8 @@ from ..skeleton.skin import Skin
 from .solids import Solids
 
 _LONG = 0.25  # leg lengths: what reaches less far from its joint goes with the part that carries it
-_FEWEST_POINTS, _MOST_POINTS = 8, 2500
+_FEWEST_POINTS, _SOME_POINTS, _MOST_POINTS = 8, 64, 2500
+_WHOLE_BEND, _LEAST_BEND = np.radians([70, 18])  # of a strand past its root, and of one joint
 _FIRM = set(Role) - {Role.TAIL, Role.WING, Role.OTHER}
 
 
@@ -50,6 +51,9 @@ class Strand:
     # Where it goes if it hangs straight down, in the space of the hips: as the body stands, and
     # as it turns over.
     leanings: Floats
+    onward: Patch | None  # with the joints after it, if there are any
+    share: float  # of the bend that those need
+    limit: float  # radians that it bends at most; after that it bears the body
 
 
 class Volume:
@@ -100,7 +104,8 @@ class Volume:
         for arm in self.arms:
             joints = self._below(arm.lower) + skeleton.below([arm.tip])
             bones = [index.get(skeleton.names[joint], -1) for joint in joints]
-            found.append(self._patch_of(np.flatnonzero(np.isin(self._skin.owners, bones)), 64))
+            rows = np.flatnonzero(np.isin(self._skin.owners, bones))
+            found.append(self._patch_of(rows, _SOME_POINTS))
         return found
 
     @cached_property
@@ -146,13 +151,25 @@ class Volume:
         found: dict[int, list[Strand]] = {}
         bending = np.flatnonzero(self._bends).tolist()
         stubs = {*skeleton.below([joint for joint in bending if self._is_stub(joint)])}
+        levels = [len(skeleton.lineage(joint)) for joint in range(len(skeleton))]
         for joint in (joint for joint in bending if joint not in stubs):
             parent = skeleton.parents[joint]
             depths[joint] = depths.get(parent, -1) + 1
             own = [joint, *skeleton.below([j for j in skeleton.children[joint] if j in stubs])]
             if patch := self._patch_of(np.union1d(self._rows(own), self._at_end(joint))):
                 hands = [arm.tip for arm in self.arms if arm.tip == parent]  # it turns a prop
-                strand = Strand([*hands, joint][0], patch, self._leanings(patch))
+                ahead = skeleton.below([joint])
+                count = max(levels[j] for j in ahead if j not in stubs) - levels[joint]
+                onward = self._patch_of(self._rows(ahead), _SOME_POINTS) if count else None
+                limit = _WHOLE_BEND / (depths[joint] + count) if depths[joint] else np.pi
+                strand = Strand(
+                    [*hands, joint][0],
+                    patch,
+                    self._leanings(onward or patch),
+                    onward,
+                    2.0 / (count + 2.0),
+                    max(limit, _LEAST_BEND),
+                )
                 found.setdefault(depths[joint], []).append(strand)
         return [found[depth] for depth in sorted(found)]
 

@@ -33,9 +33,10 @@ class Capsule:
 
 def fit(body: Body, points: Floats, owners: Indices, loose: set[int]) -> list[Capsule]:
     """A capsule for each segment of the trunk, limbs and tail. `points` are the skin at rest,
-    in armature space, each with the joint that moves it most. Those of `loose` joints are left out.
+    in armature space, each with the joint that moves it most. Those of wings and of `loose`
+    joints are left out.
     """
-    skeleton, roles = body.skeleton, _segments(body)
+    skeleton, roles, loose = body.skeleton, _segments(body), loose.union(body.joints(Role.WING))
     segment_of: list[int] = []
     for joint, parent in enumerate(skeleton.parents):
         inherited = NONE if parent == NONE or joint in loose else segment_of[parent]

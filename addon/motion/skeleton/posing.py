@@ -1,16 +1,18 @@
 """Turns and moves the parts of a pose in place, by armature-space amounts for each sample."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..choices import Role
-from ..math import matrices, rotations
+from ..math import filters, matrices, rotations
 from ..math.arrays import Floats, length
 from .body import Body
 from .pose import Pose
 from .skeleton import NONE, Skeleton
 
+FASTEST = float(np.radians(660))  # a second: a joint that turns faster is seen to jump
 _BODY = (Role.SPINE, Role.NECK, Role.HEAD, Role.SHOULDER, Role.ARM, Role.LEG)
 
 
@@ -74,3 +76,24 @@ def posed_joints(body: Body, poses: Pose) -> list[int]:
     is_posed[[joint for span in body.spans if span.role in _BODY for joint in span.joints]] = True
     is_posed[[*skeleton.lineage(body.hips), *body.followers]] = True
     return np.flatnonzero(is_posed).tolist()
+
+
+def blend_limbs(body: Body, pose: Pose, other: Pose, joints: list[int], share: Floats) -> None:
+    """By way of the rest pose: a runner's thigh may have over a half turn to go to a tuck."""
+    start, end, rest = pose[:, joints], other[:, joints], body.skeleton.rest.rotation[:, joints]
+    via = rotations.slerp(rest, end.rotation, np.array(0.5))
+    turns = rotations.slerp_via(start.rotation, end.rotation, share[:, None], via)
+    pose[:, joints] = replace(start.blend(end, share[:, None]), rotation=turns)
+
+
+def steadied(pose: Pose, corrected: Pose, times: Floats) -> Pose:
+    """`corrected`, but with no joint's correction changing faster than a limb can follow.
+
+    What is solved at each sample by itself jumps where it has two ways to go. This sees ahead.
+    """
+    changes = rotations.multiply(corrected.rotation, rotations.inverse(pose.rotation))
+    if (limited := filters.slew_limited(changes, times, FASTEST)) is changes:
+        return corrected
+    is_kept = (limited == changes).all(axis=-1, keepdims=True)
+    turns = np.where(is_kept, corrected.rotation, rotations.multiply(limited, pose.rotation))
+    return replace(corrected, rotation=turns)

@@ -80,7 +80,7 @@ def test_a_body_gets_up_on_its_hands_knees_and_feet(scene, speed, supports):
         assert path[8:30, 2].max() < 0.11
         assert np.ptp(path[8:30, :2], axis=0).max() < 0.08
     probe = Probe(obj)
-    sink, inside, slide, _ = probe.figures(*probe.play(rising))
+    sink, inside, slide, *_ = probe.figures(*probe.play(rising))
     assert sink < 1 and inside < 3 and slide < 1.5
 
 
@@ -160,3 +160,12 @@ def test_no_limb_flips_over_as_a_body_gets_up(name, bones):
     pushed(obj := preset_sweep.opened(name), "shove", 200, recovers=True, push=(0, -3, 0))
     lissom.refresh()
     assert measure.sharpest_turn(obj, bones, range(60, 200)) < 60
+
+
+def test_a_body_in_large_boots_sits_on_the_floor_before_it_gets_up():
+    probe, points, _ = skin_under("rigs/godot_platformer_player.glb", "shove, and get up")
+    body = probe.body
+    seat = np.isin(probe.owners, probe._bones([body.hips, *(leg.upper for leg in body.legs)]))
+    heights = points[:, seat, 2].min(axis=1) * probe.cm
+    sitting = points[..., 2].max(axis=1) > 0.6 * probe.rest[:, 2].max()
+    assert (sitting & (heights < 3))[100:].sum() > 5

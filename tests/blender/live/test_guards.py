@@ -127,7 +127,7 @@ def test_a_stretch_straightens_the_knees_of_a_rig_without_a_root():
 @pytest.mark.parametrize("preset", ["roll", "flip"])
 def test_a_tumble_from_a_stand_neither_sinks_nor_skids(person, preset):
     with_preset(person, preset)
-    sink, _, slide, _ = figures(person)
+    sink, _, slide, *_ = figures(person)
     assert sink < 0.5
     assert slide < 0.5
 
@@ -283,6 +283,55 @@ def test_odd_feet_neither_skid_nor_sink(name, preset, figure, most):
 def test_no_bone_flicks_over(name, preset, bones, most):
     with_preset(obj := preset_sweep.opened(name), preset)
     assert measure.sharpest_turn(obj, bones, preset_sweep.frames_of(preset)) < most
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "preset"),
+    [
+        ("rigs/quaternius_raptor.glb", "roll"),
+        ("rigs/mesh2motion_bird.glb", "roll"),  # wings
+        ("rigs/mesh2motion_snake.glb", "roll"),  # many short bones
+        ("rigs/mesh2motion_snake.glb", "heavy_land"),
+        ("rigs/quaternius_platformer.glb", "roll"),  # long ears on a large head
+        ("rigs/godot_platformer_player.glb", "roll"),  # a short thigh over a long shin
+        ("characters/robot_expressive.glb", "roll"),
+        ("characters/kaykit_knight.glb", "roll"),  # props
+        ("characters/kaykit_knight.glb", "crash"),
+        ("characters/kaykit_knight.glb", "fall, and get up"),
+        ("characters/robot_expressive.glb", "shove, and get up"),
+        ("rigs/quaternius_mech_stan.glb", "shove, and get up"),
+        ("rigs/quaternius_mech_leela.glb", "shove, and get up"),  # hocks
+    ],
+)
+def test_nothing_turns_over_within_a_frame_on_odd_builds(name, preset):
+    added = dict(preset_sweep.trials(name, [preset]))[preset]
+    assert added.pop < preset_sweep.LIMITS.pop
+    assert added.sink < preset_sweep.LIMITS.sink
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["roll", "flip"])
+@pytest.mark.parametrize("name", [data.LIBRARY, "rigs/godot_platformer_player.glb"])
+def test_nothing_turns_over_within_a_frame_in_a_tumble_at_a_run(name, preset):
+    probe = Probe(obj := preset_sweep.opened(name))
+    with_preset(obj, preset)
+    lissom.add_preset(obj, "walk_and_run")[0].stride.travel.mode = "ROOT"
+    legs = probe.body.size * obj.matrix_world.median_scale
+    obj.lissom.parameters["speed"].value = 3.2 * legs**0.5
+    assert figures(obj, preset_sweep.frames_of(preset)).pop < preset_sweep.LIMITS.pop
+
+
+@pytest.mark.parametrize("name", ["characters/khronos_fox.glb", "rigs/mesh2motion_bird.glb"])
+def test_an_animal_rolls_over_its_back_along_the_ground(name):
+    probe = Probe(obj := preset_sweep.opened(name))
+    with_preset(obj, "roll")
+    points, posed = probe.play(preset_sweep.frames_of("roll"))
+    hips = posed[:, probe._bones([probe.body.hips])[0], :3, :3]
+    turns = hips @ np.linalg.inv(hips[0])
+    assert turns[:, 2, 2].min() < -0.9  # it is upside down
+    assert np.abs(turns[:, 2, 1]).max() < 0.4  # and never on its nose or its tail
+    assert points[..., 2].min(axis=1).max() * probe.cm < 10
 
 
 def test_a_foot_in_the_air_is_not_lowered_until_it_scrapes():
