@@ -40,11 +40,16 @@ def is_lengthwise(body: Body) -> bool:
     return body.is_level or -(tail @ body.forward).min(initial=0.0) > _LONG_TAIL * body.size
 
 
+def side_of(direction: float) -> float:
+    """The flank that leads when it rolls over its back: 1 for the right, and -1 for the left."""
+    return 1.0 if np.sin(direction) > -1e-6 else -1.0
+
+
 def turn(body: Body, turned: Floats, turns: int, direction: float) -> Floats:
     """In the character's axes. An animal rolls over its back, and a person over one shoulder."""
     across, ahead = np.sin(direction), np.cos(direction)
     if is_lengthwise(body):
-        side = 1.0 if across > -1e-6 else -1.0
+        side = side_of(direction)
         share = smoothstep(np.minimum(turned, turns - turned), 0.0, 0.4)
         yaw = np.outer(share, [0.0, 0.0, _VEERING * side * np.arcsin(ahead)])
         over = np.outer(2 * np.pi * turned, [0.0, side, 0.0])
@@ -89,19 +94,7 @@ class Supports:
             at = self.share + np.where(is_late, 1.0, -1.0) * _overrun(since)
             lift = _LIFT * body.size * smoothstep(since, *_LIFTING)[:, None]
             offsets = np.outer(is_late - self.gone(at), self.way) + lift * body.up
-            feet = replace(
-                block.feet, ball=block.feet.ball + offsets[:, None], lift=block.feet.lift + lift
-            )
-            # A foot that swings in the motion below would be dragged to it from under the body.
-            is_down = 1.0 - smoothstep(block.feet.lift / body.size, *_SWINGING)
-            held = self.rolled(at)
-            hips, stance = held.position[:, body.hips].copy(), leg_ik.LegPoints.of(body, held)
-            room = stance.room_above(stance.ankle_goals(feet), body.up)
-            below = leg_ik.LegPoints.of(body, block.pose)
-            rise = (np.minimum(below.room_above(below.ankles, body.up), 0.0) - room) * is_down
-            posing.shift_hips(body, held, np.outer(np.maximum(rise.max(axis=1), 0.0), body.up))
-            leg_ik.hold(body, held, feet, is_down, block.travel)
-            moved = held.position[:, body.hips] - hips
+            held, moved = self._standing(at, offsets, lift)
             pose.position[:, body.hips] += moved * (1.0 - free[:, None]) ** 3
             posing.blend_limbs(body, pose, held, body.leg_joints, 1.0 - free)
         floors = block.feet.ball @ body.up - block.feet.lift - body.soles
@@ -131,6 +124,20 @@ class Supports:
             palm = 1.0 - smoothstep(rotations.angle(carried, flat), *_WRIST)
             posing.orient(body.skeleton, held, arm.end, rotations.slerp(carried, flat, palm))
         posing.blend_limbs(body, pose, held, body.skeleton.path(arm.upper, arm.tip), shares)
+
+    def _standing(self, share: Floats, offsets: Floats, lift: Floats) -> tuple[Pose, Floats]:
+        """The roll with its feet on their goals, and how far its hips moved for that."""
+        body, feet, pose = self.body, self.block.feet, self.rolled(share)
+        # A foot that swings in the motion below would be dragged to it from under the body.
+        is_down = 1.0 - smoothstep(feet.lift / body.size, *_SWINGING)
+        feet = replace(feet, ball=feet.ball + offsets[:, None], lift=feet.lift + lift)
+        hips = pose.position[:, body.hips].copy()
+        now, below = (leg_ik.LegPoints.of(body, one) for one in (pose, self.block.pose))
+        allowed = np.minimum(below.room_above(below.ankles, body.up), 0.0)
+        cramped = (allowed - now.room_above(now.ankle_goals(feet), body.up)) * is_down
+        posing.shift_hips(body, pose, np.outer(cramped.max(axis=1, initial=0.0), body.up))
+        leg_ik.hold(body, pose, feet, is_down, self.block.travel)
+        return pose, pose.position[:, body.hips] - hips
 
     def _when(self, turned: Floats) -> Floats:
         return np.interp(turned / self.turns, np.maximum.accumulate(self.gone(_SHARES)), _SHARES)

@@ -10,7 +10,7 @@ import numpy as np
 from ...motion.analysis import root_motion
 from ...motion.choices import KeyPose
 from ...motion.feet import leg_ik, lift_off
-from ...motion.gait import default_poses
+from ...motion.gait import tucks
 from ...motion.math import matrices, rotations
 from ...motion.math.arrays import Floats, length, smoothstep
 from ...motion.math.signals import Event
@@ -159,7 +159,7 @@ class FlipSolver(Solver):
         body, turns = self._body, self._settings.turns
         across, ahead = np.sin(tumble.direction), np.cos(tumble.direction)
         if self._is_roll and rolling.is_lengthwise(body):
-            across = 1.0 if across > -1e-6 else -1.0
+            across = rolling.side_of(tumble.direction)
         tucked = self._forward.blend(self._sides[int(across < 0)], np.array([[across**2]]))
         pose, center = block.toward(body, tucked, self._tuck(share)), mass.center(body, block.pose)
         axes, turned = body.axes(block.pose, block.travel), turns * self._gone(share)
@@ -190,7 +190,7 @@ class FlipSolver(Solver):
             limbs = rolling.Supports(body, block, *roll, self._gone, turned_over)
             planted = limbs.plant_feet(pose)
             if ahead > 0 and not (self._is_posed or rolling.is_lengthwise(body)):
-                has_room = 1.0 - default_poses.head_crowding(body)
+                has_room = 1.0 - tucks.head_crowding(body)
                 limbs.plant_hand(pose, self._free_arms, ahead**2 * has_room)
         feet = block.feet.following(body, block.pose, pose)
         return replace(

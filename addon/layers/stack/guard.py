@@ -62,9 +62,10 @@ class Guard:
         if result is after or not self._sees_ahead:
             return result
         # Where a correction jumps it is spread in time, and then put right again from there.
-        pose = result.pose
+        pose, is_idle = result.pose, ~after.pose.changes(before.pose)
         for attempt in range(_ATTEMPTS):
             jumping, pose = pose, posing.steadied(after.pose, pose, after.times).copy()
+            pose[is_idle] = after.pose[is_idle]
             if not len(rows := np.flatnonzero(pose.changes(jumping))):
                 break
             spread, is_last = replace(after[rows], pose=pose[rows]), attempt == _ATTEMPTS - 1

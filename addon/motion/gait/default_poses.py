@@ -8,30 +8,18 @@ import numpy as np
 from ..analysis.clip import Clip, of_pose
 from ..choices import KeyPose, Role, Side
 from ..feet import clearance, leg_ik
+from ..feet.goals import Feet
 from ..math import matrices, rotations
-from ..math.arrays import (
-    TINY,
-    Floats,
-    cross,
-    distance,
-    flatten,
-    length,
-    lerp,
-    phasor,
-    smoothstep,
-    unit,
-)
+from ..math.arrays import TINY, Floats, cross, distance, flatten, length, phasor, smoothstep, unit
 from ..skeleton import posing
 from ..skeleton.body import Body
 from ..skeleton.markup import Limb
 from ..skeleton.pose import Pose
 from ..skeleton.skeleton import NONE
-from .pose_specs import BIPED, QUADRUPED, Arm, FootSpec, PoseSpec, Turn
+from . import tucks
+from .pose_specs import BIPED, QUADRUPED, FootSpec, PoseSpec
 
 _IN_THE_AIR = KeyPose.RISING, KeyPose.FALLING
-_TUCKS = KeyPose.FLIP_TUCK, KeyPose.FORWARD_TUCK, KeyPose.SIDE_TUCK
-_LARGE_HEAD = 0.6, 1.0  # its width, in arm lengths
-_ARM_ASIDE = Arm(15, 30, 35)
 _HIP_ROOM = 0.2  # leg lengths from a hip joint, sideways, to a hanging wrist
 _ROOM = 0.45  # leg lengths under the trunk that the deepest pose needs
 _LEAST_BELLY = 0.2
@@ -71,7 +59,7 @@ def clip(body: Body, role: KeyPose, idle: Clip | None = None) -> Clip:
 @lru_cache(maxsize=32)
 def _poses(body: Body) -> Pose:
     specs = QUADRUPED if len(body.legs) > 2 else BIPED
-    specs = specs | {role: _curled(body, specs[role], QUADRUPED[role]) for role in _TUCKS}
+    specs = specs | {role: tucks.suited(body, role, specs[role]) for role in tucks.ROLES}
     poses = fitted(body, [specs[role] for role in KeyPose])
     if body.legs:  # a fall ends when the root is down, so no toe may reach under that
         depths = np.maximum(body.home @ body.up - body.lowest(poses), 0.0)
@@ -92,34 +80,6 @@ def fitted(body: Body, specs: list[PoseSpec]) -> Pose:
         _clear_the_floor(body, result, specs)
         _pose_legs(body, result, specs, hips)
     return result
-
-
-def head_crowding(body: Body) -> float:
-    """From 0 for a person, to 1 for a head so large that raised arms have no room under it."""
-    arms = [limb for limb in body.limbs if limb.role is Role.ARM]
-    skull = body.placed_outline(body.skeleton.rest, body.head)[0]
-    if not (arms and len(skull)):
-        return 0.0
-    reach = length(np.diff(body.limb_points(body.skeleton.rest, arms)[0], axis=1)).sum(axis=1)
-    return float(smoothstep(np.ptp(skull @ body.right) / reach.max(), *_LARGE_HEAD))
-
-
-def arms_aside(spec: PoseSpec, share: float) -> PoseSpec:
-    """Out to the sides, where a large head turns past them."""
-    left, right = (Arm(*lerp(np.array(arm), np.array(_ARM_ASIDE), share)) for arm in spec.arms)
-    return replace(spec, arms=(left, right))
-
-
-def _curled(body: Body, tuck: PoseSpec, level: PoseSpec) -> PoseSpec:
-    """A level trunk curls as a quadruped's does, and a large head is bowed less."""
-    if body.is_level:
-        return replace(tuck, hips=level.hips, chest=level.chest, head=level.head)
-    share = head_crowding(body)
-    chest, head = (
-        Turn(*lerp(np.array(part), np.array(tuck.hips), 0.55 * share))
-        for part in (tuck.chest, tuck.head)
-    )
-    return replace(arms_aside(tuck, share), chest=chest, head=head)
 
 
 def _for_these_feet(body: Body, spec: PoseSpec) -> PoseSpec:
@@ -281,9 +241,9 @@ def _pose_legs(body: Body, result: Pose, specs: list[PoseSpec], hips: Floats) ->
     heel = np.where(has_hock, np.maximum(heel, 0.15 * heel), heel)  # it lands on its toes
     balls = rest.balls + hanging * (across - (rest.balls @ body.right)[..., None]) * body.right
     is_tucked = np.array([spec.is_tucked for spec in specs])[:, None, None]
-    curl = is_tucked * body.is_splayed[:, None] * lift  # such a leg comes in, and not up
-    balls += (ahead * body.forward + (lift - 1.3 * curl) * body.up) * body.size
-    balls -= 1.3 * curl * flatten(rest.ankles - rest.hips, body.up)
+    curl = 1.3 * lift * is_tucked * body.is_splayed[:, None]  # such a leg comes in, and not up
+    balls += (ahead * body.forward + (lift - curl) * body.up) * body.size
+    balls -= curl * flatten(rest.ankles - rest.hips, body.up)
     balls += ahead.any(axis=1, keepdims=True) * _drawn_in(body, rest)
     has_foot = np.array([leg.end != NONE for leg in body.legs])[:, None]
     pitch = rotations.from_vector(-np.radians(heel) * has_foot * body.right)
@@ -305,14 +265,19 @@ def _pose_legs(body: Body, result: Pose, specs: list[PoseSpec], hips: Floats) ->
     least = np.minimum(stance.folded, length(rest.ankles - rest.hips))  # nor would a flat fold
     excess -= np.maximum(least - length(legs), 0.0) * is_tucked[..., 0]
     goals = replace(goals, ball=goals.ball - unit(legs) * excess[..., None])
-    # Bent first and swung after, a short thigh would come round by a half turn, and twist.
-    if len(rows := np.flatnonzero(is_tucked & (lift > _DRAWN_UP).any(axis=1, keepdims=True))):
-        part = result[rows]
-        hinges = matrices.apply_to_vectors(hips[rows, None], body.knee_axes)
-        leg_ik.point_legs(body, part, leg_ik.LegPoints.of(body, part), goals[rows], hinges)
-        result[rows] = part
-        stance = leg_ik.LegPoints.of(body, result)
+    rows = np.flatnonzero(is_tucked[:, 0, 0] & (lift > _DRAWN_UP).any(axis=(1, 2)))
+    drawn_up = _drawn_up(body, result[rows], goals[rows], hips[rows]) if len(rows) else None
     leg_ik.plant(body, result, stance, goals, forward, softness=0.01)
-    if len(rows) and (ends := [leg.end for leg in body.legs if leg.end != NONE]):
-        neutral, bent = body.skeleton.rest.rotation[:, ends], result.rotation[np.ix_(rows, ends)]
-        result.rotation[np.ix_(rows, ends)] = rotations.limited(neutral, bent, _MOST_ANKLE)
+    if drawn_up:
+        result[rows] = drawn_up
+
+
+def _drawn_up(body: Body, pose: Pose, feet: Feet, hips: Floats) -> Pose:
+    """Each leg is pointed before it bends, or a short thigh would come round twisted."""
+    hinges = matrices.apply_to_vectors(hips[:, None], body.knee_axes)
+    stance = leg_ik.point_legs(body, pose, leg_ik.LegPoints.of(body, pose), feet, hinges)
+    leg_ik.plant(body, pose, stance, feet, np.tile(body.forward, (len(pose), 1)), softness=0.01)
+    ends = [leg.end for leg in body.legs if leg.end != NONE]
+    neutral = body.skeleton.rest.rotation[:, ends]
+    pose.rotation[:, ends] = rotations.limited(neutral, pose.rotation[:, ends], _MOST_ANKLE)
+    return pose

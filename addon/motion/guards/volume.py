@@ -151,25 +151,9 @@ class Volume:
         found: dict[int, list[Strand]] = {}
         bending = np.flatnonzero(self._bends).tolist()
         stubs = {*skeleton.below([joint for joint in bending if self._is_stub(joint)])}
-        levels = [len(skeleton.lineage(joint)) for joint in range(len(skeleton))]
         for joint in (joint for joint in bending if joint not in stubs):
-            parent = skeleton.parents[joint]
-            depths[joint] = depths.get(parent, -1) + 1
-            own = [joint, *skeleton.below([j for j in skeleton.children[joint] if j in stubs])]
-            if patch := self._patch_of(np.union1d(self._rows(own), self._at_end(joint))):
-                hands = [arm.tip for arm in self.arms if arm.tip == parent]  # it turns a prop
-                ahead = skeleton.below([joint])
-                count = max(levels[j] for j in ahead if j not in stubs) - levels[joint]
-                onward = self._patch_of(self._rows(ahead), _SOME_POINTS) if count else None
-                limit = _WHOLE_BEND / (depths[joint] + count) if depths[joint] else np.pi
-                strand = Strand(
-                    [*hands, joint][0],
-                    patch,
-                    self._leanings(onward or patch),
-                    onward,
-                    2.0 / (count + 2.0),
-                    max(limit, _LEAST_BEND),
-                )
+            depths[joint] = depths.get(skeleton.parents[joint], -1) + 1
+            if strand := self._strand(joint, depths[joint], stubs):
                 found.setdefault(depths[joint], []).append(strand)
         return [found[depth] for depth in sorted(found)]
 
@@ -202,6 +186,23 @@ class Volume:
             found[joint] = found[skeleton.parents[joint]] or self._reach(joint) > _LONG * body.size
         found[skeleton.below(np.flatnonzero(found).tolist())] = True
         return found
+
+    def _strand(self, joint: int, depth: int, stubs: set[int]) -> Strand | None:
+        skeleton = self.body.skeleton
+        own = [joint, *skeleton.below([j for j in skeleton.children[joint] if j in stubs])]
+        if not (patch := self._patch_of(np.union1d(self._rows(own), self._at_end(joint)))):
+            return None
+        ahead = skeleton.below([joint])
+        count = max(self._levels[j] for j in ahead if j not in stubs) - self._levels[joint]
+        onward = self._patch_of(self._rows(ahead), _SOME_POINTS) if count else None
+        limit = max(_WHOLE_BEND / (depth + count), _LEAST_BEND) if depth else np.pi
+        parent, leanings = skeleton.parents[joint], self._leanings(onward or patch)
+        is_prop = any(arm.tip == parent for arm in self.arms)  # the hand turns it
+        return Strand(parent if is_prop else joint, patch, leanings, onward, 2 / (count + 2), limit)
+
+    @cached_property
+    def _levels(self) -> list[int]:
+        return [len(self.body.skeleton.lineage(joint)) for joint in range(len(self.body.skeleton))]
 
     def _is_stub(self, joint: int) -> bool:
         """The tip of a strand, or an ear or a jaw on it, that is too short to bend clear."""

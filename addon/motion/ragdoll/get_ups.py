@@ -8,7 +8,7 @@ import numpy as np
 from ..choices import KeyPose, Role, Side
 from ..feet import clearance, leg_ik
 from ..feet.leg_ik import LegPoints
-from ..gait import default_poses
+from ..gait import default_poses, tucks
 from ..math import filters, rotations, splines
 from ..math.arrays import TINY, Floats, cross, length, smoothstep, unit
 from ..pairs.posed_body import Physique
@@ -69,12 +69,12 @@ class _Fitter:
         # A leg that folds less than a person's sits further from its feet, in leg lengths.
         stiffness = max(self._rest.folded.max() / self._body.size - _FOLDED, 0.0)
         self._legroom = -stiffness * (recipe is FACE_UP)
-        self._crowding = default_poses.head_crowding(self._body)
+        self._crowding = tucks.head_crowding(self._body)
         self._floor = float(self._body.home @ self._body.up)
 
     def get_up(self, armed: frozenset[Limb]) -> GetUp:
         body, keys, rest = self._body, self._recipe.keys, self._rest
-        specs = [default_poses.arms_aside(key.spec, self._crowding) for key in keys[:-1]]
+        specs = [tucks.arms_aside(key.spec, self._crowding) for key in keys[:-1]]
         posed = default_poses.fitted(body, [*specs, keys[-1].spec])
         posed[:, body.leg_joints] = default_poses.pose(body, KeyPose.CROUCH)[:, body.leg_joints]
         pose = posed.resample(self._knots, self._times)
@@ -89,7 +89,7 @@ class _Fitter:
         lying = self._eased(np.array([[key.lying] for key in keys], dtype=float))[:, 0]
         resting = [body.hips, *body.joints(Role.SPINE)]
         resting += [leg.upper for leg in body.legs]
-        resting += self._shins * (self._recipe is FACE_DOWN)
+        resting += self._shins if self._recipe is FACE_DOWN else []  # it kneels
         resting = [j for j in resting if j in self._physique.capsules] or [body.hips]
         for _ in range(4):  # the knees move as the hips do
             cramped = self._plant_feet(pose)
@@ -101,6 +101,7 @@ class _Fitter:
             if arm.role is Role.ARM:
                 self._plant_hand(pose, arm, -20 if arm in armed else self._recipe.hands_yaw)
         pose.rotation[...] = filters.slew_limited(pose.rotation, self._times, posing.FASTEST)
+        # A leg that was slowed by that may have left the floor.
         lows = np.minimum(body.lowest(pose), lowest(self._physique, pose, resting + self._shins))
         posing.shift_hips(body, pose, np.outer(np.minimum(self._floor - lows, 0.0), body.up))
         return GetUp(self._times, pose)
