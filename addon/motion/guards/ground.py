@@ -67,6 +67,7 @@ class GroundGuard:
         """
         self._volume, self._body, (self._forward, self._contact) = volume, volume.body, stance
         (self._pose, self._posed, self.surface), self._before = now, before
+        self._standing = self._contact.max(axis=1, initial=0.0)
         self._posed_before: Floats | None = None
         self._unbent: Floats | None = None  # the rotations before any strand was bent
         # What is done to one sample must never depend on another, or Play would differ.
@@ -126,7 +127,9 @@ class GroundGuard:
                 break
             part, most = self._pose[rows], most - rises
             stood = leg_ik.LegPoints.of(body, part)
+            # A body that is off its feet rises, rather than fold a leg flat.
             room = np.maximum(stood.room_above(stood.ankles, body.up), 0.0)
+            room += body.size * self._standing[rows, None]
             self._plant(rows, part, stood, np.minimum(rises[rows], room))
             self._pose[rows], self._posed[rows] = part, self._volume.posed(part)
             misses = (stood.balls - body.balls(part)) @ body.up + rises[rows]
@@ -248,7 +251,7 @@ class GroundGuard:
         posing.turn(body.skeleton, part, [strand.joint], turn[:, None])
         bent = part.rotation[:, strand.joint]
         if self._unbent is not None:
-            limit = strand.limit + np.pi * self._contact[sunk.rows].max(axis=1, initial=0.0)
+            limit = strand.limit + np.pi * self._standing[sunk.rows]
             bent = rotations.limited(self._unbent[sunk.rows, strand.joint], bent, limit)
         self._pose.rotation[sunk.rows, strand.joint] = bent
         return sunk.rows
