@@ -13,6 +13,7 @@ from support import data, games, godot, live, measure, scenes
 from support.tutorial import Tutorial
 
 
+@pytest.mark.slow
 def test_a_landing(scene, tmp_path):
     steps, frames = Tutorial("landing"), range(1, 70)
 

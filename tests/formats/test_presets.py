@@ -67,6 +67,7 @@ def test_damage_is_named_in_one_sentence(content, cause, tmp_path):
     assert "\n" not in str(refusal.value)
 
 
+@pytest.mark.slow
 @given(chance=generators)
 def test_a_wrong_value_anywhere_is_read_or_refused(chance, tmp_path_factory):
     for text in damaged(json.loads(TEXT), chance):

@@ -58,6 +58,7 @@ def test_other_files_are_refused(cut, cause, tmp_path):
         read(tmp_path, {"nodes": NODES}, cut)
 
 
+@pytest.mark.slow
 @given(chance=generators)
 def test_a_wrong_value_anywhere_is_read_or_refused(chance, tmp_path_factory):
     document = json.loads(json.dumps({"nodes": NODES, "extensions": VERSIONS[chance.integers(2)]}))

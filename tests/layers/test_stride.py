@@ -126,6 +126,7 @@ def test_four_legs_change_gait_with_speed(scene, froude, lags, lead):
     assert np.abs((middles[order[1:]] - middles[order[0]] - lags + 0.5) % 1 - 0.5).max() < 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [0.5, 1.0, 2.5])
 def test_starts_and_turns_answer_in_the_same_frames_at_any_size(size):
     body, placement = resized(whole=size)

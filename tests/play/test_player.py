@@ -24,6 +24,7 @@ def played(seconds, *, records=False):
     return player, blocks
 
 
+@pytest.mark.slow
 def test_its_history_stops_growing():
     _, blocks = played(90)
     sizes = np.array([(len(b.events), len(b.parameters["force"].times)) for b in blocks])

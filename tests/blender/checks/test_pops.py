@@ -30,6 +30,7 @@ def popping(name):
     return [found.message for found in lissom.check(obj) if found.check == "pop"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

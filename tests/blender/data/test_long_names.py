@@ -58,6 +58,7 @@ def test_a_file_with_long_names_plays_as_one_with_short_ones(suffix, rename, tmp
     assert_same(play(obj, FRAMES), wanted)
 
 
+@pytest.mark.slow
 def test_the_commands_take_a_bone_that_blender_has_cut_inside_a_character(scene, tmp_path):
     obj = scenes.light_runner()
     with scenes.editing(obj) as bones:

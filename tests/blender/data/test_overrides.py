@@ -81,6 +81,7 @@ def local_objects():
     return sorted(obj.name for obj in bpy.data.objects if not obj.library)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_layers", [False, True])
 def test_it_all_comes_back(has_layers, tmp_path):
     obj = linked(tmp_path, has_layers=has_layers)
@@ -127,6 +128,7 @@ def test_later_changes_in_the_library_come_through(is_stripped, tmp_path):
     assert weights == {"Noise": 1, "Noise 2": 1, first: 0.8, "Stride": 1, "Clip": 0.2}
 
 
+@pytest.mark.slow
 def test_nothing_comes_back_that_was_deleted(tmp_path):
     dress(linked(tmp_path, has_layers=False))
     colleague(shot := save(tmp_path / "shot.blend"))
@@ -144,6 +146,7 @@ def test_nothing_comes_back_that_was_deleted(tmp_path):
     assert set(local_objects()) <= {".Lissom Preview"}
 
 
+@pytest.mark.slow
 def test_remove_all_leaves_nothing_on_an_override_of_a_character(tmp_path):
     dress(linked(tmp_path, has_layers=True))
     colleague(shot := save(tmp_path / "shot.blend"))
@@ -154,6 +157,7 @@ def test_remove_all_leaves_nothing_on_an_override_of_a_character(tmp_path):
     assert local_objects() == ["Mannequin"]
 
 
+@pytest.mark.slow
 def test_it_waits_for_a_missing_library(tmp_path):
     dress(linked(tmp_path, has_layers=False))
     colleague(shot := save(tmp_path / "shot.blend"))

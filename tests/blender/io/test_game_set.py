@@ -31,6 +31,7 @@ def test_on_foot_it_has_no_layers_or_parameters_for_combat_or_flight(scene):
     assert {*stored.parameters.keys()} == {"speed", "rise", "air", "crouch"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "engine", ["GODOT", *(pytest.param(e, marks=pytest.mark.slow) for e in ("UNITY", "UNREAL"))]
 )

@@ -49,6 +49,7 @@ def disk_with_room_for(size):
         signal.signal(signal.SIGXFSZ, handler)
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_files(hero, tmp_path):
     hero.pose.bones["head"].rotation_mode = "XYZ"
     source = save(tmp_path / "hero.blend")
@@ -64,6 +65,7 @@ def test_a_full_disk_leaves_the_old_files(hero, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.slow
 def test_a_baked_blend_keeps_its_relative_paths_and_its_range(hero, scene, tmp_path):
     add_texture(hero.children[0], "a", (1, 0, 0), tmp_path / "tex" / "a.png")
     lissom.add_preset(hero, "breathing")
@@ -79,6 +81,7 @@ def test_a_baked_blend_keeps_its_relative_paths_and_its_range(hero, scene, tmp_p
         assert obj.animation_data.action.frame_range[:] == (1, 23)
 
 
+@pytest.mark.slow
 def test_a_second_character_stays_with_its_own_clips(hero, tmp_path):
     source = save(tmp_path / "source.blend")
     friend = exports.runner("Friend")
@@ -115,6 +118,7 @@ def test_two_gltf_files_in_one_folder_keep_their_own_textures(hero, tmp_path):
         assert bpy.data.images[0].pixels[:3] == color
 
 
+@pytest.mark.slow
 def test_copyright_and_extras_come_through(hero, tmp_path):
     hero["team"], hero.children[0]["lod"], hero.pose.bones["head"]["hit"] = "red", 2, 1.5
     hero.animation_data.action["speed"] = 3
@@ -133,6 +137,7 @@ def test_copyright_and_extras_come_through(hero, tmp_path):
         assert b"lissom" not in path.read_bytes().lower()
 
 
+@pytest.mark.slow
 def test_a_batch_notices_a_changed_texture_and_names_a_missing_one(hero, tmp_path):
     add_texture(hero.children[0], "a", (1, 0, 0), tmp_path / "a.png")
     lissom.export_character(hero, tmp_path / "in" / "hero.gltf")
@@ -158,6 +163,7 @@ def test_an_unlit_texture_reaches_an_fbx_file(hero, tmp_path):
     assert (tmp_path / "hero.fbx").read_bytes().count(b"\x89PNG") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("expression", ["sway(frame)", "frame ** 2 / 500"])
 def test_a_scripted_driver_runs_or_is_refused(hero, expression, tmp_path, capfd):
     plain = save(tmp_path / "plain.blend")

@@ -96,6 +96,7 @@ def test_loop_action_adds_up_travel_that_is_not_on_the_root(scene, carrier):
     assert places(play(obj, range(1, 67), BONES)) == pytest.approx(wanted, abs=2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("carrier", ["root", "hips", "object"])
 def test_a_cycle_repeats_under_a_late_trigger_in_the_viewport_and_the_file(
     scene, carrier, tmp_path
@@ -122,6 +123,7 @@ def test_both_characters_of_the_springs_sample_export_as_they_show(tmp_path):
     assert exports.sidecar(tmp_path / "Partner")["clips"][0]["duration"] < keyed + 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [30, 24])
 def test_a_fractional_frame_rate_is_kept(scene, rate, tmp_path):
     scene.render.fps, scene.render.fps_base = rate, 1.001
@@ -146,6 +148,7 @@ def test_at_counts_from_a_start_before_frame_zero(scene, tmp_path):
     assert np.flatnonzero(heights < heights[0] - 0.005)[0] == 16
 
 
+@pytest.mark.slow
 def test_every_command_plays_a_strip_as_blender_does(scene, tmp_path):
     obj, target = exports.runner(), save(tmp_path / "target.blend")
     lissom.remove_all(obj)

@@ -32,6 +32,7 @@ def attitude(obj, frame, bone="hips"):
     return np.degrees(np.arcsin([pose[2, 1], pose[2, 0]]))
 
 
+@pytest.mark.slow
 def test_a_walk_and_a_jog_that_start_on_different_feet_blend_to_one_contact_a_cycle(strafer):
     walk, jog = (own.slots[1].action for own in strafer.lissom.layers[0].strafe.sets)
     walk = strafing.reworked(strafer, walk, 31 - round(walk.curve_frame_range[1]))
@@ -49,6 +50,7 @@ def test_a_walk_and_a_jog_that_start_on_different_feet_blend_to_one_contact_a_cy
     assert speeds[1] == pytest.approx(np.mean(speeds[::2]), rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_diagonal_of_two_clips_is_as_fast_as_they_are(strafer):
     clips = strafer.lissom.layers[0].strafe.sets[0].slots
     space_of(strafer, (clips[1].action, clips[2].action))
@@ -59,6 +61,7 @@ def test_a_diagonal_of_two_clips_is_as_fast_as_they_are(strafer):
     Gait(strafer).assert_goes(89, np.mean(speeds[:2]))
 
 
+@pytest.mark.slow
 def test_four_way_is_filled_from_a_run_alone_and_goes_where_it_is_told(stander):
     run = strafing.run_in_place(scenes.standing("Donor"))
     bpy.context.view_layer.objects.active = stander
@@ -104,6 +107,7 @@ def test_the_flight_grid_pitches_and_banks_the_body_and_never_the_root(stander):
     assert_same(play(stander, [1], ["root"]), root)
 
 
+@pytest.mark.slow
 def test_generate_writes_the_27_as_they_were_shown_and_one_can_be_edited_alone(stander):
     settings = lissom.add_preset(stander, "flight_grid")[0].blend_space
     steer(stander, 30, bank={0: -30, 0.3: 50}, pitch=20, throttle=0.7)

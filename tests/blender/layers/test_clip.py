@@ -146,6 +146,7 @@ def test_editing_the_clip_updates_the_preview(scene):
     assert head_turn(obj, [3]) == pytest.approx([-20], abs=0.01)
 
 
+@pytest.mark.slow
 def test_an_action_made_on_rigify_controls_plays_through_them(rigify_file):
     obj = scenes.open_file(rigify_file)
     bpy.context.scene.frame_end = 12

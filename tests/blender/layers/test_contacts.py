@@ -46,6 +46,7 @@ def switch(pair, is_on):
         obj.lissom.layers["Contacts"].mute = not is_on
 
 
+@pytest.mark.slow
 def test_contacts_are_detected_once_and_change_nothing_at_the_same_size(pair):
     assert [pairs.labels(obj) for obj in pair] == [
         {"Right Hand on Head", "Left Hand on Chest"},
@@ -58,6 +59,7 @@ def test_contacts_are_detected_once_and_change_nothing_at_the_same_size(pair):
     assert_same(held, both(pair))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("who", "bone", "scale"), [(1, "", 0.8), (1, "", 1.25), (0, "upper_arm.R", 1.5), (1, "head", 2)]
 )
@@ -90,6 +92,7 @@ def test_the_order_of_the_two_does_not_matter_and_a_bake_keeps_it(pair):
     assert_same(both(pair), first)
 
 
+@pytest.mark.slow
 def test_a_strike_on_a_dummy_follows_the_partner(pair):
     obj, partner = pair
     versions.assign(partner, None)
@@ -144,6 +147,7 @@ def test_sizes_are_tried_and_nothing_changes(pair):
     assert measure.file_state() == before
 
 
+@pytest.mark.slow
 def test_a_missing_partner_warns_and_passes_the_motion_through(pair):
     obj, partner = pair
     source = both([obj])
@@ -189,6 +193,7 @@ def test_contacts_play_from_the_nla(pair):
     assert_same(both(pair), shown)
 
 
+@pytest.mark.slow
 def test_a_damaged_recording_does_nothing(pair):
     obj, source = pair[0], both(pair)
     for contact, text in zip(contacts.stored(obj), ("not base 64", "AAAA"), strict=True):

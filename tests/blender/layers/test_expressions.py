@@ -37,6 +37,7 @@ def test_a_slider_at_one_reproduces_the_capture_and_the_regions_add_up(talker):
         assert_same(half[:, ~own], rest[:, ~own])
 
 
+@pytest.mark.slow
 def test_a_capture_spans_meshes_and_a_region_can_be_changed(talker):
     beard = faces.meshes(talker)[0].copy()
     beard.name, beard.data = "Beard", beard.data.copy()

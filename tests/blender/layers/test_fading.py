@@ -102,6 +102,7 @@ def off_line(points, line):
     return np.linalg.norm(offsets - shares[..., None] * spans, axis=-1).min(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_a_source_stops_where_it_is_and_sets_off_from_there(source, obj):
     source(obj)
@@ -153,6 +154,7 @@ def test_the_motion_below_goes_on_the_way_that_a_clip_has_turned(obj):
     assert root[-1] - root[12] == pytest.approx(facing @ (below[-1] - below[12]), abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [stride, strafe])
 @pytest.mark.parametrize("is_curve", [True, False])
 def test_it_stays_on_its_path(source, is_curve, obj):
@@ -210,6 +212,7 @@ def test_feet_stay_planted_at_half_weight(obj):
     assert footwork.contact_share > 0.4
 
 
+@pytest.mark.slow
 def test_a_strafe_faces_its_target_again(obj):
     strafe(obj)
     obj.lissom.layers[0].strafe.aim = scenes.empty("Aim", (0, -4, 1.5))
@@ -235,6 +238,7 @@ def test_play_equals_its_take_while_a_parameter_fades_a_source(source, obj):
     assert steps(root).max() < 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [stride, strafe])
 def test_nothing_pops_at_the_ends_of_a_fade(source, obj):
     source(obj)
@@ -246,6 +250,7 @@ def test_nothing_pops_at_the_ends_of_a_fade(source, obj):
     assert measure.centimeters(poses[1.0], poses[1 - 1e-4]) < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [stride, retarget])
 def test_a_character_without_a_root_stops_where_it_is(source, obj):
     with scenes.editing(obj) as bones:

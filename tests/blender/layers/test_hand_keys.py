@@ -76,6 +76,7 @@ def clip_state(obj):
     )
 
 
+@pytest.mark.slow
 @SOURCES
 def test_a_fix_is_as_posed_and_leaves_the_other_frames_and_the_clip(scene, build):
     obj = build()
@@ -259,6 +260,7 @@ def test_zero_key_and_keys_on_parameters(scene):
     assert centimeters(play(obj, [40], ["hand.L"]), play(obj, [50], ["hand.L"])) > 10
 
 
+@pytest.mark.slow
 def test_merging_down_changes_no_frame(scene):
     obj = walker()
     lissom.add_preset(obj, "drift")
@@ -288,6 +290,7 @@ def test_the_object_and_the_nla_go_on_playing_during_an_edit(scene):
     assert_same(play(obj, FRAMES), bare)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", [walker, looper])
 def test_saving_exporting_and_disabling_during_an_edit_lose_nothing(scene, tmp_path, build):
     obj = build()
@@ -313,6 +316,7 @@ def test_saving_exporting_and_disabling_during_an_edit_lose_nothing(scene, tmp_p
     assert_same(play(obj, FRAMES), shown)
 
 
+@pytest.mark.slow
 def test_on_an_override(scene, tmp_path):
     scenes.light_runner()
     bpy.ops.wm.save_as_mainfile(filepath=(library := str(tmp_path / "rig.blend")))
@@ -334,6 +338,7 @@ def test_on_an_override(scene, tmp_path):
     assert_same(play(obj, FRAMES), shown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_prepared", [True, False])
 def test_on_rigify(rigify_file, is_prepared):
     bpy.ops.wm.open_mainfile(filepath=str(rigify_file))
@@ -357,6 +362,7 @@ def test_on_rigify(rigify_file, is_prepared):
     assert_same(play(obj, [40], bones), posed)
 
 
+@pytest.mark.slow
 def test_on_rigify_later_layers_see_the_keys(rigify_file):
     bpy.ops.wm.open_mainfile(filepath=str(rigify_file))
     obj, bpy.context.scene.frame_end = bpy.data.objects["rig"], 12
@@ -373,6 +379,7 @@ def test_on_rigify_later_layers_see_the_keys(rigify_file):
     assert_same(play(obj, [5], ["DEF-spine.003"]), chest)
 
 
+@pytest.mark.slow
 def test_the_keys_outlast_a_rig_that_is_added_and_a_renamed_bone(scene):
     obj = scenes.light_runner()
     editing(obj, 10)

@@ -25,6 +25,7 @@ def test_footfalls_kick_as_triggers_at_each_contact_would(runner):
     assert peaks[sideways[peaks] > 0.02] == pytest.approx(sorted(starts), abs=1)
 
 
+@pytest.mark.slow
 def test_a_prop_in_a_hand_gets_a_bone_and_follows_the_hands_layers(runner):
     bpy.ops.mesh.primitive_cube_add(size=0.2, location=(0.1, 0.2, 0), rotation=(0.3, 0, 1))
     gun = bpy.context.object

@@ -173,6 +173,7 @@ def test_a_flip_goes_once_round_in_its_direction_and_ends_on_landing(degrees, sc
     assert extent[np.diff(turned).argmax()] < 0.65 * extent[-1]  # fastest while tucked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("degrees", [0, 90])
 def test_a_roll_stays_on_the_ground(degrees, scene):
     obj = mannequin.add(scene)

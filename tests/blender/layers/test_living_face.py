@@ -24,6 +24,7 @@ def elevations(obj, frames, bones):
     return np.degrees(np.arcsin(play(obj, frames, bones)[..., 2, 1]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("expression", ["Personality", "Fear"])
 def test_blinks_close_the_lids_under_any_expression_and_follow_the_seed(expression, talker):
     bpy.context.scene.frame_end = 600
@@ -71,6 +72,7 @@ def test_a_loop_clip_plays_under_an_expression(talker):
     assert problems.of(talker) == []
 
 
+@pytest.mark.slow
 def test_each_expression_bakes_to_a_seamless_loop_of_itself(talker):
     stills = {
         own.name: faces.showing(talker, **{f"{own.name}_full": 1})

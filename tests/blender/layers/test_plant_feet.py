@@ -88,6 +88,7 @@ def test_a_foot_crosses_the_edge_of_a_step_without_a_pop():
     assert steps[1] < 0.35 * steps[0]
 
 
+@pytest.mark.slow
 def test_a_foot_swings_over_an_obstacle(runner):
     bare = places(play(runner, FRAMES, scenes.BALLS))
     stops = sorted(-bare[s.start, leg, 1] for leg in (0, 1) for s in stances_of(bare)[leg])

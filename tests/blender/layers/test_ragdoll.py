@@ -72,6 +72,7 @@ def hinges(obj, frames):
     return np.array(found)
 
 
+@pytest.mark.slow
 def test_it_starts_and_recovers_without_a_pop_and_where_it_lies(hero):
     bare, usual = play(hero, range(1, 21)), jolts(hero, range(1, 30)).max()
     bpy.context.scene.frame_end = 230
@@ -86,6 +87,7 @@ def test_it_starts_and_recovers_without_a_pop_and_where_it_lies(hero):
     assert problems.of(hero) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reflexes", [0, 1])
 def test_it_falls_as_gravity_says_and_flails_if_it_can(hero, reflexes):
     hero.location.z = 30
@@ -113,6 +115,7 @@ def test_it_falls_as_gravity_says_and_flails_if_it_can(hero, reflexes):
     assert (np.ptp(hand, axis=0).max() > 0.35) == bool(reflexes)
 
 
+@pytest.mark.slow
 def test_at_full_strength_it_follows_a_walk_and_at_half_it_holds_its_pose(scene):
     obj = mannequin.add(scene)
     lissom.add_layer(obj, "stride")
@@ -127,6 +130,7 @@ def test_at_full_strength_it_follows_a_walk_and_at_half_it_holds_its_pose(scene)
     assert np.ptp(hinges(obj, [30, 120]), axis=1).max() < 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("forward", "is_braced"), [(2.5, True), (-2.5, False)])
 def test_the_arms_go_out_to_the_ground_in_front_and_else_it_curls_up(scene, forward, is_braced):
     obj = mannequin.add(scene)
@@ -137,6 +141,7 @@ def test_the_arms_go_out_to_the_ground_in_front_and_else_it_curls_up(scene, forw
     assert (hinges(obj, [17]).min() > 45) != is_braced
 
 
+@pytest.mark.slow
 def test_a_masked_arm_hangs_and_the_rest_is_untouched(hero):
     others = [b.name for b in hero.data.bones if not b.name.endswith(".L")]
     bare = play(hero, range(1, 120, 5), others)
@@ -148,6 +153,7 @@ def test_a_masked_arm_hangs_and_the_rest_is_untouched(hero):
     assert np.mean(shoulder[:, 2] - hand[:, 2]) > 0.42
 
 
+@pytest.mark.slow
 def test_it_comes_to_rest_on_the_stairs_as_they_look(scene):
     obj, stairs = ragdoll.build(), bpy.data.objects["Stairs"]
     assert problems.of(obj) == []
@@ -182,11 +188,13 @@ def test_a_saved_fall_comes_again_with_the_arithmetic_of_another_processor():
     processes.run([sys.executable, "-m", "pytest", test], env={"OPENBLAS_CORETYPE": "Prescott"})
 
 
+@pytest.mark.slow
 def test_a_foot_that_a_fall_drags_along_is_no_fault(hero):
     add(hero, reflexes=0, friction=0.1)
     assert [found.message for found in lissom.check(hero) if found.check == "slide"] == []
 
 
+@pytest.mark.slow
 def test_strength_that_fades_and_returns_neither_hops_nor_flings_it(hero):
     add(hero, 1.0, reflexes=0)
     highest = places(play(hero, range(1, 20), ["hips"]))[:, 0, 2].max()
@@ -207,6 +215,7 @@ def test_a_long_drop_ends_on_top_of_a_thin_slab(scene):
     assert skin(obj, 120)[:, 2].min() == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.slow
 def test_limp_legs_bring_the_rest_down_onto_the_floor(scene):
     obj = mannequin.add(scene)
     add(obj, frame=1, push=(0, -2, 0)).mask.region = "LOWER_BODY"
@@ -221,6 +230,7 @@ def test_a_scene_in_centimeters_has_the_earths_gravity(scene):
     assert -np.diff(places(play(obj, [1, 31], ["hips"]))[:, 0, 2]) == pytest.approx(490, rel=0.03)
 
 
+@pytest.mark.slow
 def test_a_moving_platform_carries_it(scene):
     obj, platform = mannequin.add(scene), stage.box(scene, "Platform", (-2, -2, -0.3), (2, 2, 0))
     scenes.key(platform, "location", {60: (0, 0, 0), 120: (1.5, 0, 1)}, "BEZIER")
@@ -240,6 +250,7 @@ def test_it_hangs_by_one_hand(hero):
     assert hips[2] < 2.4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("forward", "clip"), [(3, "Down"), (-3, "Up")])
 def test_it_gets_up_with_the_clip_that_suits_how_it_lies(scene, forward, clip):
     obj, clips = mannequin.add(scene), {}
@@ -264,6 +275,7 @@ def test_it_gets_up_with_the_clip_that_suits_how_it_lies(scene, forward, clip):
     assert places(play(obj, [115], ["head"]))[0, 0, 2] == pytest.approx(1.6, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_delay_an_injury_and_adjusted_limits(hero):
     bare, settings = play(hero, [34]), add(hero, 1.0, delay=0.5, injured=2).ragdoll
     assert_same(play(hero, [34]), bare)

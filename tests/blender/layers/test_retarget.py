@@ -51,6 +51,7 @@ def test_without_planting_a_character_onto_itself_is_the_same(source):
     assert measure.degrees(play(obj, frames), play(source, frames)) < 0.5
 
 
+@pytest.mark.slow
 def test_the_source_is_left_as_it_was_and_its_edits_are_followed(source):
     obj = figure(legs=1.2)
     before = measure.file_state()
@@ -63,6 +64,7 @@ def test_the_source_is_left_as_it_was_and_its_edits_are_followed(source):
     assert measure.centimeters(play(obj, [20], ["head"]), first) > 10
 
 
+@pytest.mark.slow
 def test_the_layers_of_the_source_come_along_even_in_a_circle(source):
     obj = scenes.standing()
     layer(obj, source, planting=0.0)
@@ -208,6 +210,7 @@ def test_a_clap_still_meets_on_wider_shoulders(scene):
     assert gap() < 0.08
 
 
+@pytest.mark.slow
 def test_the_root_is_derived_under_the_hips_or_removed(scene):
     runner, source = (
         retargeting.source_rig("Runner"),
@@ -230,6 +233,7 @@ def test_the_root_is_derived_under_the_hips_or_removed(scene):
     assert_same(play(obj, FRAMES, body), np.linalg.inv(root)[:, None] @ kept)
 
 
+@pytest.mark.slow
 def test_offsets_timing_and_the_mirror(source):
     obj = figure()
     settings = layer(obj, source, planting=0.0)
@@ -252,6 +256,7 @@ def test_offsets_timing_and_the_mirror(source):
     assert ((after - before)[:, 0, 1] * [1, -1] > 0.1).all()
 
 
+@pytest.mark.slow
 def test_a_drifting_floor_is_leveled_on_request(scene):
     source, obj = retargeting.source_rig(frames=120), figure()
     for curve in measure.fcurves(source.animation_data.action):
@@ -376,6 +381,7 @@ def test_a_rig_that_faces_between_its_axes_goes_its_own_way(source):
     assert measure.centimeters(play(askew, FRAMES), play(plain, FRAMES)) < 1
 
 
+@pytest.mark.slow
 def test_an_animal_without_arms_can_be_aligned_by_its_motion():
     source = scenes.open_data("characters/khronos_fox.glb")
     bpy.context.scene.collection.objects.link(obj := source.copy())

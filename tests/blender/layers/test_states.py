@@ -82,6 +82,7 @@ def test_a_transition_that_cannot_be_interrupted_runs_to_its_end(hero):
     assert turn(hero, [40, 41]) == pytest.approx([-40, 40], abs=0.1)
 
 
+@pytest.mark.slow
 def test_a_blend_never_bends_a_knee_backward(runner):
     machines.turning(runner, "Look", {1: 0, 31: 40})
     lissom.add_layer(runner, "stride")
@@ -136,6 +137,7 @@ def test_root_motion_adds_up_across_states(hero):
     assert walking.headings(hero)[-1] - walking.headings(hero)[0] == pytest.approx(180, abs=0.1)
 
 
+@pytest.mark.slow
 def test_states_that_lead_to_each_other_do_not_hang(hero):
     machines.add(hero, state("Left", Transition("Right")), state("Right", Transition("Left")))
     assert np.abs(turn(hero, range(1, 121))).max() < 60

@@ -51,6 +51,7 @@ def test_every_direction_holds_its_feet_heading_speed_and_aim(strafer, speed, st
         assert gait.shins > 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [0, 1])
 def test_at_its_own_velocity_a_clip_plays_as_it_is(strafer, number):
     action = strafer.lissom.layers[0].strafe.sets[number].slots[2].action
@@ -79,6 +80,7 @@ def test_wiggling_at_a_seam_never_switches_unless_there_is_no_overlap(strafer, s
     assert len(switches(Gait(strafer))) >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("speed", "turn"),
     [
@@ -128,6 +130,7 @@ def test_it_stops_in_the_idle_stance_and_starts_at_once(strafer):
     assert gait.slide < 1
 
 
+@pytest.mark.slow
 def test_starts_and_stops_fire_the_move_presets(strafer):
     steer(strafer, 150, direction={0: 90, 2: -90}, speed={0: 0, 0.5: WALK, 3.5: 0})
     bare = measure.play(strafer, walking.all_frames(), ["head"])
@@ -148,6 +151,7 @@ def test_starts_and_stops_fire_the_move_presets(strafer):
     assert starts == pytest.approx(expected, abs=0.11)
 
 
+@pytest.mark.slow
 def test_the_other_stance_is_the_mirror_image(strafer):
     steer(strafer, 60, direction=20, speed=2)
     right = Gait(strafer)
@@ -195,6 +199,7 @@ def test_standing_it_steps_round_after_a_target(strafer):
     assert gait.shins > 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_poses", [False, True])
 def test_aiming_up_tilts_the_chest_and_leaves_the_rest(strafer, has_poses):
     vertical = strafer.lissom.layers[0].strafe.vertical
@@ -216,6 +221,7 @@ def test_aiming_up_tilts_the_chest_and_leaves_the_rest(strafer, has_poses):
     assert np.degrees(np.arcsin(-turn[:, 2, 1])) == pytest.approx(20 if has_poses else 40, abs=0.1)
 
 
+@pytest.mark.slow
 def test_plant_feet_above_it_fits_the_steps_to_a_slope(strafer):
     plant = strafer.lissom.layers[1].plant_feet
     plant.ground, plant.collection = "MESHES", scenes.ground_from_profile([(-5, -0.5), (15, 1.5)])
@@ -227,6 +233,7 @@ def test_plant_feet_above_it_fits_the_steps_to_a_slope(strafer):
         assert measure.slide(balls[:, foot], stances) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("places", [{1: (0, -2, 1.5)}, {20: (0, -5, 1.5), 21: (5, 0, 1.5)}])
 def test_a_target_that_jumps_or_is_walked_through_is_turned_to_at_a_bodys_pace(strafer, places):
     target = strafer.lissom.layers[0].strafe.aim = scenes.empty("Target")

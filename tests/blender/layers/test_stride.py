@@ -17,6 +17,7 @@ slow = pytest.mark.slow
 SPEEDS = {0: 0, 0.5: 0, 1: 1.4, 3: 1.4, 5: 6, 6: 6, 7: 0, 8: 0, 8.5: 0.6, 9.5: 0.6, 10: 0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "ground"),
     [
@@ -45,6 +46,7 @@ def test_feet_hold_from_rest_to_a_sprint(path, ground):
     assert np.linalg.norm(root[::5, None] - drawn, axis=-1).min(axis=1).max() < 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "ground", ["flat", *(pytest.param(g, marks=slow) for g in ("uphill", "upstairs", "downstairs"))]
 )
@@ -81,6 +83,7 @@ def test_half_the_step_time_gives_a_quarter_of_the_drop(scene):
     assert drops[0] / 2 * (2 * math.pi / step_time) ** 2 == pytest.approx(9.81, rel=0.02)
 
 
+@pytest.mark.slow
 def test_steps_lengthen_with_speed_and_shorten_in_a_crouch(scene):
     obj, strides, hips = scenes.standing(), [], []
     add_stride(obj, 0.0, loop=False)

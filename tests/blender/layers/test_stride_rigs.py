@@ -58,6 +58,7 @@ def test_six_legs_step_in_any_order(scene):
     assert problems.of(obj) == ["Stride: The bone 'head' is not in a leg."]
 
 
+@pytest.mark.slow
 def test_a_cycle_stands_in_for_the_key_poses(scene):
     obj = scenes.runner()
     run, clip = (

@@ -43,6 +43,7 @@ def playing(pair, actions, frames):
     return both(pair, frames)
 
 
+@pytest.mark.slow
 def test_it_starts_and_ends_in_its_idles_whatever_its_curves(pair):
     own, theirs = map(recipe, pair)
     theirs.start.action, theirs.start.at_end = bpy.data.actions["Partner Idle"], False
@@ -54,6 +55,7 @@ def test_it_starts_and_ends_in_its_idles_whatever_its_curves(pair):
     assert_same(shown[1:], playing(pair, [recipe(obj).end.action for obj in pair], [1]))
 
 
+@pytest.mark.slow
 def test_the_first_pass_takes_what_moves_and_leaves_a_shared_contact(pair):
     parts = {part for masked in recipe(pair[0]).masks for part in masked.parts}
     assert "RIGHT_ARM" in parts
@@ -66,6 +68,7 @@ def test_the_first_pass_takes_what_moves_and_leaves_a_shared_contact(pair):
     assert measure.centimeters(balls, balls[:1]) < 0.1
 
 
+@pytest.mark.slow
 def test_the_table_is_whole_named_and_graded(pair):
     settings = layer(pair[0]).transitions
     assert len(settings.recipes) == 2 * 2 * 3 * 3
@@ -85,6 +88,7 @@ def test_the_table_is_whole_named_and_graded(pair):
         lissom.generate_table(pair[0], layer(pair[0]))
 
 
+@pytest.mark.slow
 def test_bodies_that_pass_through_each_other_and_a_lost_hold_lower_the_grade(pair):
     obj, partner = pair
     lunge = {("hips", "location"): {1: (0, 0, 0), 13: (0, -0.15, 0.45), 25: (0, 0, 0)}}
@@ -96,6 +100,7 @@ def test_bodies_that_pass_through_each_other_and_a_lost_hold_lower_the_grade(pai
     assert "out of reach" in recipe(partner).result.remark
 
 
+@pytest.mark.slow
 def test_a_clean_up_is_the_transition_with_its_contacts_and_triggers(pair):
     settings, name = layer(pair[0]).transitions, "Mannequin Collar Finish in Post"
     settings.recipes_index = settings.recipes.find(name)

@@ -59,6 +59,7 @@ def test_the_layer_shows_and_has_nothing_to_warn_of(kind, runner):
     assert problems.of(runner) == []
 
 
+@pytest.mark.slow
 def test_any_way_to_a_frame_gives_the_same_pose(kind, runner, tmp_path):
     recipes.build(kind, runner)
     played = play(runner, range(1, 101))[-1]
@@ -283,6 +284,7 @@ def test_degenerate_input_gives_no_nan(kind, runner, scene):
     assert np.isfinite(play(runner, [16, 17, 18])).all()
 
 
+@pytest.mark.slow
 def test_two_overrides_of_one_rig_keep_their_own_layers(kind, runner, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "rig.blend"))
     scene = scenes.reset()
@@ -309,6 +311,7 @@ def test_two_overrides_of_one_rig_keep_their_own_layers(kind, runner, tmp_path):
         assert_same(solved_afresh(obj), poses)
 
 
+@pytest.mark.slow
 def test_a_duplicate_and_an_appended_character_get_their_own_preview(kind, runner, tmp_path):
     bare = play(runner, FRAMES)
     layer = recipes.build(kind, runner)

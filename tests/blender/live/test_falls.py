@@ -46,6 +46,7 @@ def cast_of(*characters):
     return cast
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("speed", "stays_up"), [(1.4, True), (2.2, False)])
 def test_a_shove_staggers_and_falls_only_if_two_steps_are_not_enough(scene, speed, stays_up):
     pushed(obj := person(), "shove", 70, push=(0, -speed, 0))
@@ -59,6 +60,7 @@ def test_a_shove_staggers_and_falls_only_if_two_steps_are_not_enough(scene, spee
     assert probe.slide(probe.play(range(1, 71 if stays_up else 19))[0]) < 0.5
 
 
+@pytest.mark.slow
 def test_a_shot_clutches_the_chest_and_buckles_before_it_falls(scene):
     pushed(obj := person(), "shot", 110)
     hips, chest, hand, knee, ankle = paths(
@@ -70,6 +72,7 @@ def test_a_shot_clutches_the_chest_and_buckles_before_it_falls(scene):
     assert chest[2, 2] < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("speed", "supports"), [(-3, ["hand.R"]), (3.5, ["hand.L", "shin.R"])])
 def test_a_body_gets_up_on_its_hands_knees_and_feet(scene, speed, supports):
     pushed(obj := person(), "shove", 190, push=(0, speed, 0), steps=0, recovers=True, duration=2)
@@ -84,6 +87,7 @@ def test_a_body_gets_up_on_its_hands_knees_and_feet(scene, speed, supports):
     assert sink < 1 and inside < 3 and slide < 1.5
 
 
+@pytest.mark.slow
 def test_a_ragdoll_meets_the_body_of_another_character(scene):
     obj, other = person(), person("Partner", (0, 0.6, 0))
     ragdoll, frames = pushed(obj, "shove", 40, steps=0), range(5, 41, 2)
@@ -114,6 +118,7 @@ def skin_under(name, preset):
     return probe, *probe.play(preset_sweep.frames_of(preset))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -129,17 +134,20 @@ def test_a_body_that_buckles_is_not_thrown_into_the_air(name):
     assert points[-1, :, 2].mean() < 0.8 * points[0, :, 2].mean()
 
 
+@pytest.mark.slow
 def test_a_walk_stops_when_the_knees_buckle():
     probe, _, posed = skin_under("characters/khronos_cesium_man.glb", "shot")
     ankles = measure.places(posed[:20, probe._bones([leg.end for leg in probe.body.legs])])
     assert np.linalg.norm(ankles[:, 0] - ankles[:, 1], axis=1).max() * probe.cm < 75
 
 
+@pytest.mark.slow
 def test_a_chibi_does_not_put_its_hand_into_its_head():
     probe, points, posed = skin_under("characters/robot_expressive.glb", "shot")
     assert probe.inside(points, posed).max() < 5
 
 
+@pytest.mark.slow
 def test_a_spider_falls_on_legs_that_bend_its_own_way():
     probe, _, posed = skin_under("rigs/mesh2motion_spider.glb", "fall")
     for leg in probe.body.legs:
@@ -149,6 +157,7 @@ def test_a_spider_falls_on_legs_that_bend_its_own_way():
         assert (hinges @ hinges[0]).min() > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "bones"),
     [
@@ -162,6 +171,7 @@ def test_no_limb_flips_over_as_a_body_gets_up(name, bones):
     assert measure.sharpest_turn(obj, bones, range(60, 200)) < 60
 
 
+@pytest.mark.slow
 def test_a_body_in_large_boots_sits_on_the_floor_before_it_gets_up():
     probe, points, _ = skin_under("rigs/godot_platformer_player.glb", "shove, and get up")
     body = probe.body

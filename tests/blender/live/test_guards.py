@@ -97,6 +97,7 @@ def test_no_hinge_bends_backward(person, target, degrees):
     assert figures(person).backward > 20
 
 
+@pytest.mark.slow
 def test_a_recoil_keeps_a_grip_of_two_hands():
     obj = scenes.open_data(data.LIBRARY, "Pistol_Idle_Loop")
     lissom.set_up_character(obj)
@@ -113,6 +114,7 @@ def test_a_recoil_keeps_a_grip_of_two_hands():
     assert measure.centimeters(before, after) < 0.5
 
 
+@pytest.mark.slow
 def test_a_stretch_straightens_the_knees_of_a_rig_without_a_root():
     obj = preset_sweep.opened("characters/rocketbox_male_01_bip01.fbx")
     with_preset(obj, "squash_and_stretch")
@@ -124,6 +126,7 @@ def test_a_stretch_straightens_the_knees_of_a_rig_without_a_root():
     assert probe.slide(points) < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["roll", "flip"])
 def test_a_tumble_from_a_stand_neither_sinks_nor_skids(person, preset):
     with_preset(person, preset)
@@ -132,6 +135,7 @@ def test_a_tumble_from_a_stand_neither_sinks_nor_skids(person, preset):
     assert slide < 0.5
 
 
+@pytest.mark.slow
 def test_a_roll_plants_a_hand_goes_over_a_shoulder_and_travels(person):
     with_preset(person, "roll")
     bones = ["hand.L", "upper_arm.L", "upper_arm.R", "root"]
@@ -143,12 +147,14 @@ def test_a_roll_plants_a_hand_goes_over_a_shoulder_and_travels(person):
     assert 1.4 < -root[-1, 1] < 1.8
 
 
+@pytest.mark.slow
 def test_presets_run_on_a_character_with_poses_of_its_own(person):
     lissom.create_poses(person)
     for preset in ("shove", "shot", "roll", "flip", "jump", "walk_and_run"):
         assert problems.of_layer(person, with_preset(person, preset)) == []
 
 
+@pytest.mark.slow
 def test_a_limp_chibi_topples():
     obj = preset_sweep.opened("characters/kaykit_knight.glb")
     with_preset(obj, "fall")
@@ -156,6 +162,7 @@ def test_a_limp_chibi_topples():
     assert np.degrees(Vector(standing).angle(Vector(fallen))) > 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["roll", "heavy_land"])
 def test_a_long_tail_stays_above_the_floor(preset):
     obj = preset_sweep.opened("rigs/quaternius_raptor.glb")
@@ -184,6 +191,7 @@ def test_a_swinging_tail_stays_above_a_slope():
     assert deepest() > 20
 
 
+@pytest.mark.slow
 def test_long_toes_stay_out_of_stairs(scene):
     obj = scenes.open_data("characters/robot_expressive.glb")
     lissom.set_up_character(obj)
@@ -202,6 +210,7 @@ def test_long_toes_stay_out_of_stairs(scene):
     assert depths.max() * probe.cm < 2.5
 
 
+@pytest.mark.slow
 def test_a_crawl_bears_on_hands_and_knees_of_other_lengths(scene):
     obj = creatures.skinned(scenes.resized(scenes.WITHOUT_FINGERS, legs=1.25), name="Crawler")
     lissom.set_up_character(obj)
@@ -217,6 +226,7 @@ def test_a_crawl_bears_on_hands_and_knees_of_other_lengths(scene):
         assert is_planted[20:].sum() > 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_twin", [False, True])
 def test_a_retarget_keeps_the_arms_out_of_a_wide_body(scene, is_twin):
     other = scenes.resized(anatomy.BONES, legs=1.2)
@@ -270,6 +280,7 @@ def test_odd_feet_neither_skid_nor_sink(name, preset, figure, most):
     assert getattr(dict(preset_sweep.trials(name, [preset]))[preset], figure) < most
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "preset", "bones", "most"),
     [

@@ -105,6 +105,7 @@ def test_every_humanoid_lands_and_exports_what_it_previews(name, tmp_path):
         assert any(mesh.type == "MESH" for mesh in back.children_recursive)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ik_fk", [0.0, 1.0])
 def test_on_rigify_through_its_controls(rigify_file, ik_fk):
     obj = scenes.open_file(rigify_file)

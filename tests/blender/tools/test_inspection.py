@@ -86,6 +86,7 @@ def test_a_strides_footprints_hold(scene, mode):
     assert np.abs(prints.places[:, 2]).max() < 0.01
 
 
+@pytest.mark.slow
 def test_compare_is_the_layer_muted_and_keeps_the_loop(runner, tmp_path):
     bpy.ops.lissom.loop_action()
     layer, frames = landing(runner)[0], range(5, 100, 7)

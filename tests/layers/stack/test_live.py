@@ -37,6 +37,7 @@ def test_cutting_off_the_future_changes_no_earlier_frame(scene, kind):
         assert np.allclose(cut.face, whole.face[:count], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_limp_tail_rests_on_the_floor(scene):
     obj = mannequin.add(scene, dressed=True)
     tail = lissom.add_preset(obj, "tail")[0].secondary

@@ -68,6 +68,7 @@ def test_the_first_key_keeps_the_layers_of_a_character_without_an_action(scene):
     assert clip_choices.chosen(layer) == [None, obj.animation_data.action]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("refreshes", [False, True])
 def test_keyed_values_do_not_leak_into_other_clips(obj, refreshes):
     (layer,) = lissom.add_preset(obj, "drift")
@@ -91,6 +92,7 @@ def test_keyed_values_do_not_leak_into_other_clips(obj, refreshes):
     assert from_run.shape == exported(obj, "Idle").shape
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("active", ["Idle", "Run"])
 def test_an_idle_stands_still_after_a_take(obj, active):
     choose("Idle")
@@ -110,6 +112,7 @@ def test_an_idle_stands_still_after_a_take(obj, active):
     assert len(groups["Generated"]) == 12
 
 
+@pytest.mark.slow
 def test_a_loop_on_the_walk_leaves_a_death_as_it_was(tmp_path):
     obj = scenes.open_data("rigs/mesh2motion_kaiju.glb", "Walk")
     lissom.set_up_character(obj)
@@ -120,6 +123,7 @@ def test_a_loop_on_the_walk_leaves_a_death_as_it_was(tmp_path):
     assert_same(exported(obj, death), bare)
 
 
+@pytest.mark.slow
 def test_a_file_of_the_first_version_keeps_its_sources_off_other_clips():
     bpy.ops.wm.open_mainfile(filepath=str(data.CHECKOUT / "tests/frozen/0.1.0/every_layer.blend"))
     obj, effect = bpy.data.objects["stride"], bpy.data.objects["noise"].lissom.layers[0]

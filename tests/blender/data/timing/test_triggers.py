@@ -44,6 +44,7 @@ def test_the_markers_of_an_earlier_release_are_removed_and_its_triggers_kept(
     assert frames(bpy.data.objects["Mannequin"]) == [10]
 
 
+@pytest.mark.slow
 def test_landings_are_found_once_and_steps_are_not_landings(scene):
     obj = landing.build()
     bpy.ops.lissom.remove_trigger()

@@ -256,6 +256,7 @@ def test_bones_without_skin_at_the_origin_are_put_back(scene):
     assert measure.centimeters(play(odd, [5, 12], names), play(plain, [5, 12], names)) < 1.5
 
 
+@pytest.mark.slow
 def test_hips_that_are_connected_to_the_root_still_dip_and_travel(scene):
     bones = [replace(PERSON[0], tail=PERSON[1].head, z_axis=(0, -1, 0)), *PERSON[1:]]
     plain, odd = scenes.standing("Plain", PERSON), scenes.standing("Odd", bones)

@@ -24,6 +24,7 @@ def warned(obj):
     return " ".join(problems.of(obj))
 
 
+@pytest.mark.slow
 def test_generated_clips_are_what_the_table_says_when_blender_plays_them(scene):
     obj = scenes.standing(bones=scenes.WITHOUT_FINGERS)
     bpy.ops.lissom.add_preset(preset="strafe")
@@ -99,6 +100,7 @@ def test_a_name_in_place_of_a_source_action_is_refused(strafer):
         lissom.generate_six(strafer, strafer.lissom.layers[0], ["Run"])
 
 
+@pytest.mark.slow
 def test_auto_fill_goes_by_what_clips_do_and_not_by_their_names(strafer):
     expected = [{role: slot.action for role, slot in slots(strafer, n).items()} for n in (0, 1)]
     for number, own in enumerate(expected):
@@ -110,6 +112,7 @@ def test_auto_fill_goes_by_what_clips_do_and_not_by_their_names(strafer):
     assert strafer.lissom.layers[0].strafe.stance == "RIGHT"
 
 
+@pytest.mark.slow
 def test_each_fault_of_a_set_is_named_and_the_rest_still_plays(strafer):
     walk, jog = slots(strafer), slots(strafer, 1)
     walk["FORWARD_RIGHT"].action = walk["BACK_RIGHT"].action
@@ -134,6 +137,7 @@ def test_each_fault_of_a_set_is_named_and_the_rest_still_plays(strafer):
     Gait(strafer).assert_goes(-60, JOG)
 
 
+@pytest.mark.slow
 def test_a_clip_of_several_cycles_plays_as_one_does(strafer):
     steer(strafer, 40, direction=-45, speed=WALK)
     once, slot = measure.play(strafer, range(1, 41, 3)), slots(strafer)["FORWARD_LEFT"]
@@ -141,6 +145,7 @@ def test_a_clip_of_several_cycles_plays_as_one_does(strafer):
     assert measure.centimeters(measure.play(strafer, range(1, 41, 3)), once) < 0.1
 
 
+@pytest.mark.slow
 def test_corrections_start_from_the_analysis_and_then_count(strafer):
     steer(strafer, 90, direction=-45, speed=1.2)
     before, slot = Gait(strafer), slots(strafer)["FORWARD_LEFT"]
@@ -154,6 +159,7 @@ def test_corrections_start_from_the_analysis_and_then_count(strafer):
     assert "heads +57 degrees" in warned(strafer)
 
 
+@pytest.mark.slow
 def test_dragging_the_dial_steers_and_keys_what_is_keyed(strafer):
     steer(strafer, 40, direction={0: 350}, speed=WALK)
     scene, (curve,) = bpy.context.scene, measure.fcurves(strafer.animation_data.action)
@@ -172,6 +178,7 @@ def test_dragging_the_dial_steers_and_keys_what_is_keyed(strafer):
     assert strafer.lissom.parameters["speed"].value == pytest.approx(WALK)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("root_motion", [False, True])
 def test_bake_directions_writes_a_seamless_loop_for_each_angle(strafer, root_motion):
     lissom.add_preset(strafer, "breathing")
@@ -199,6 +206,7 @@ def test_bake_directions_writes_a_seamless_loop_for_each_angle(strafer, root_mot
         assert Gait(strafer, frames, treadmill=velocity * (not root_motion)).slide < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("button", "options", "cause"),
     [

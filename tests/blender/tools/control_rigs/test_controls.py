@@ -95,6 +95,7 @@ def test_a_straight_limb_has_a_steady_pole(scene):
     assert measure.centimeters(pole, pole[:1]) < 3
 
 
+@pytest.mark.slow
 def test_a_twist_fix_up_turns_only_the_forearm_and_leaves_no_trace(runner):
     twists = {f: Quaternion((0, 1, 0), math.radians(a)) for f, a in ((1, 0), (11, 100))}
     versions.assign(runner, None)

@@ -14,6 +14,7 @@ from support.measure import play
 from support.rigging import Watch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["heavy_land", "walk_and_run"])
 def test_layers_bakes_and_exports_work_through_the_rig(runner, preset, tmp_path):
     lissom.add_preset(runner, preset)
@@ -30,6 +31,7 @@ def test_layers_bakes_and_exports_work_through_the_rig(runner, preset, tmp_path)
     watch.holds()
 
 
+@pytest.mark.slow
 def test_it_plays_without_the_add_on_and_under_any_names(runner, tmp_path):
     lissom.apply_template(runner, "biped")
     shown = play(runner, [9], ["foot.L"])[0, 0]
@@ -50,6 +52,7 @@ def test_it_plays_without_the_add_on_and_under_any_names(runner, tmp_path):
     assert measure.centimeters(play(runner, [9], ["foot.L"])[0, 0], shown) < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [".glb", ".fbx"])
 def test_an_export_has_the_skeleton_without_the_controls(scene, ending, tmp_path):
     obj, path = mannequin.add(scene), tmp_path / f"hero{ending}"

@@ -52,6 +52,7 @@ def test_ten_round_trips_do_not_drift():
     watch.holds()
 
 
+@pytest.mark.slow
 def test_sparse_keys_stay_sparse_on_fk_and_every_clip_is_carried(runner):
     wave = scenes.side_action(
         runner, "Wave", {("head", "rotation_quaternion"): {1: (1, 0, 0, 0), 20: (0.9, 0, 0.4, 0)}}
@@ -70,6 +71,7 @@ def test_sparse_keys_stay_sparse_on_fk_and_every_clip_is_carried(runner):
     }
 
 
+@pytest.mark.slow
 def test_an_edited_action_is_kept_when_its_controls_go(runner):
     name = lissom.add_component(runner, "FK_IK", "hand.L")
     scenes.key(runner.pose.bones["IK-hand.L"], "location", {5: (0.1, 0, 0)})
@@ -102,6 +104,7 @@ def test_what_cannot_be_rigged_is_refused_and_nothing_changes(runner, tmp_path):
         lissom.add_component(runner, "COG")
 
 
+@pytest.mark.slow
 def test_each_button_is_one_undo_step(runner):
     watch = Watch(runner)
     scenes.select_bones(runner, ["hand.L", "hand.R"])

@@ -43,6 +43,7 @@ def test_switches_and_spaces_never_pop(runner):
     watch.holds()
 
 
+@pytest.mark.slow
 def test_a_prop_is_gripped_driven_and_let_go(runner, tmp_path):
     bpy.context.scene.frame_set(1)
     staff, watch = scenes.empty("Staff", at(runner, "hand.R").translation), Watch(runner)
@@ -89,6 +90,7 @@ def test_a_prop_brings_its_own_motion(runner):
     assert ball.matrix_world.translation[:] == pytest.approx((1, -4, 2), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_cycle_stays_a_cycle_and_the_nla_is_told_of(runner):
     watch = Watch(runner, range(1, 200, 9))
     lissom.apply_template(runner, "biped")

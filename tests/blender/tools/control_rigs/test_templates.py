@@ -71,6 +71,7 @@ def test_check_updates_a_rig_for_its_template_new_bones_and_new_clips(runner, tm
     mend()
 
 
+@pytest.mark.slow
 def test_a_deleted_control_comes_back_with_its_keys_and_a_removed_component_does_not(runner):
     watch = Watch(runner)
     lissom.apply_template(runner, "biped")

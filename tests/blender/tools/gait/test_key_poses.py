@@ -37,6 +37,7 @@ def hand_heights(obj):
     return places(play(obj, FRAMES, ["hand.L", "hand.R"]))[..., 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["QUATERNION", "YXZ"])
 def test_the_thirteen_actions_play_as_the_built_in_poses_did(mode, generator):
     for bone in generator.pose.bones:

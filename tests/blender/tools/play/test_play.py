@@ -23,6 +23,7 @@ def hero(tmp_path_factory):
     play_loop.stop(keep=False)
 
 
+@pytest.mark.slow
 def test_a_take_is_what_was_shown_and_can_be_retuned_and_baked(hero):
     hero.lissom.play.world = scenes.ground_from_profile(walking.GROUNDS["upstairs"])
     played = playing.assert_take_is_as_shown(hero)
@@ -50,6 +51,7 @@ def test_other_characters_are_playable(name):
     assert measure.centimeters(played[0], played[-1]) > 100
 
 
+@pytest.mark.slow
 def test_the_feet_stay_planted(hero):
     lissom.record_take(hero, [(1.5, "forward walk"), (2, "forward", 40), (1, "aim right"), (1, "")])
     balls = measure.places(measure.play(hero, walking.all_frames(), scenes.BALLS))
@@ -59,6 +61,7 @@ def test_the_feet_stay_planted(hero):
         assert measure.slide(ball, stances) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("control", ["forward", "jump", "crouch", "fly"])
 def test_input_shows_in_the_very_next_frame(hero, control):
     still, moved = (shown(Session(hero), [(0.2, ""), (1 / 30, held)]) for held in ("", control))
@@ -66,6 +69,7 @@ def test_input_shows_in_the_very_next_frame(hero, control):
     assert measure.centimeters(still[-1], moved[-1]) > 0.1
 
 
+@pytest.mark.slow
 def test_settings_change_while_it_plays(hero):
     session = Session(hero)
     before = shown(session, [(1, "forward")])
@@ -79,6 +83,7 @@ def test_settings_change_while_it_plays(hero):
     assert measure.centimeters(before[-1], after[0]) < 1.3 * measure.centimeters(*before[-2:])
 
 
+@pytest.mark.slow
 def test_new_gaits_are_built_while_the_old_ones_play(hero):
     edited, untouched = Session(hero), [(0.5, "forward"), (0.3, "forward")]
     before, step = shown(edited, untouched[:1]), hero.lissom.layers["Stride"].stride.run.step
@@ -109,6 +114,7 @@ def test_root_motion_drives_the_controller_into_a_wall(scene):
     )
 
 
+@pytest.mark.slow
 def test_leaving_puts_everything_back(hero):
     lissom.refresh()
     before, pose = measure.file_state(), measure.pose(hero)
@@ -121,6 +127,7 @@ def test_leaving_puts_everything_back(hero):
     measure.assert_same(measure.pose(hero), pose)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["undo", "load", "delete", "remove_all"])
 def test_it_ends_cleanly(hero, ending):
     for _ in range(2):
@@ -142,6 +149,7 @@ def test_it_ends_cleanly(hero, ending):
         measure.assert_same(measure.pose(bpy.data.objects["Mannequin"]), pose)
 
 
+@pytest.mark.slow
 def test_the_baked_camera_is_the_one_that_was_played(hero):
     script, session = [(0.5, "forward", 60), (0.8, "fly forward", -30, 20)], Session(hero)
     session.record()
@@ -171,11 +179,13 @@ def test_a_bad_script_is_refused(hero, script, cause):
         lissom.record_take(hero, script)
 
 
+@pytest.mark.slow
 def test_a_script_can_press_a_trigger_key(hero):
     take = lissom.record_take(hero, [(0.2, ""), (0.2, "action")])
     assert [trigger.event for trigger in take.lissom.triggers] == ["action"]
 
 
+@pytest.mark.slow
 def test_make_playable_puts_back_a_deleted_layer(hero):
     hero.lissom.layers_index = hero.lissom.layers.find("Stride")
     bpy.context.view_layer.objects.active = hero
@@ -208,6 +218,7 @@ def test_generated_motion_carries_wings_as_the_idle_does():
     assert spans == pytest.approx(spans[0], rel=0.15)
 
 
+@pytest.mark.slow
 def test_a_take_keeps_its_ground_when_some_of_the_world_is_animated_afterwards(hero):
     world = hero.lissom.play.world = scenes.ground_from_profile(walking.GROUNDS["upstairs"])
     lissom.record_take(hero, [(1.5, "forward")])

@@ -17,6 +17,7 @@ MARKS = ["hips", "head", "hand.L", "hand.R", "forearm.L", "foot.L"]
 HOSTILE = '<script>alert("&")</script>'
 
 
+@pytest.mark.slow
 def test_styles_differ_and_keep_the_travel_and_the_feet():
     obj, settings = walking.generator(seconds=6)
     settings.travel.mode = "ROOT"
@@ -35,6 +36,7 @@ def test_styles_differ_and_keep_the_travel_and_the_feet():
         assert gaps.min() > 0.06, (one, other)
 
 
+@pytest.mark.slow
 def test_a_style_changes_no_response_in_play():
     takes = []
     for style in ("Sprite", "Brute"):
@@ -96,6 +98,7 @@ class Page(HTMLParser):
         self.texts.append(data)
 
 
+@pytest.mark.slow
 def test_the_page_has_rendered_poses_and_text_stays_text(scene, tmp_path):
     obj = lissom.add_demo_character()
     sheet, secret = obj.lissom.sheet, tmp_path / "secret.png"

@@ -23,6 +23,7 @@ def baked(obj, preset):
     return example, base, shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["hit_front", "hit_left", "shotgun_recoil", "light_land"])
 def test_a_baked_preset_comes_back_small_and_says_how_near(runner, preset):
     example, base, shown = baked(runner, preset)
@@ -35,6 +36,7 @@ def test_a_baked_preset_comes_back_small_and_says_how_near(runner, preset):
     assert "BONE" not in {move.target for move in modifier.operations}
 
 
+@pytest.mark.slow
 def test_the_layers_of_a_bake_do_not_play_twice(runner):
     base = runner.animation_data.action
     lissom.add_trigger(runner, lissom.add_preset(runner, "hit_front")[0].modifier.trigger, 5)
@@ -43,6 +45,7 @@ def test_the_layers_of_a_bake_do_not_play_twice(runner):
     assert measure.centimeters(play(runner, FRAMES), shown) < 3
 
 
+@pytest.mark.slow
 def test_it_plays_on_another_character(runner, tmp_path):
     lissom.fit_modifier(runner, *baked(runner, "hit_front")[:2])
     bpy.ops.lissom.export_preset(filepath=str(tmp_path / "hit.json"))
@@ -54,6 +57,7 @@ def test_it_plays_on_another_character(runner, tmp_path):
     assert measure.centimeters(*found) < 5
 
 
+@pytest.mark.slow
 def test_a_keyed_landing_dips_a_run_on_its_own_steps():
     obj = scenes.open_data(data.LIBRARY, "Jog_Fwd_Loop")
     actions, toes = bpy.data.actions, ["DEF-toe.L", "DEF-toe.R"]
