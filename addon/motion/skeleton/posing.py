@@ -81,7 +81,8 @@ def posed_joints(body: Body, poses: Pose) -> list[int]:
 def blend_limbs(body: Body, pose: Pose, other: Pose, joints: list[int], share: Floats) -> None:
     """By way of the rest pose: a runner's thigh may have over a half turn to go to a tuck."""
     start, end, rest = pose[:, joints], other[:, joints], body.skeleton.rest.rotation[:, joints]
-    via = rotations.slerp(rest, end.rotation, np.array(0.5))
+    # A little toward the goal, since a running paw may be a half turn from rest itself.
+    via = rotations.slerp(rest, end.rotation, np.array(0.25))
     turns = rotations.slerp_via(start.rotation, end.rotation, share[:, None], via)
     pose[:, joints] = replace(start.blend(end, share[:, None]), rotation=turns)
 
