@@ -31,6 +31,7 @@ _USUAL_SOFTNESS = 0.03
 _CLEARANCE = 0.04  # leg lengths: a foot lower than this never gives way
 _GIVE = 0.4  # leg lengths of drop at the hips that take a lifted foot two thirds of the way down
 _LEAST_FOLD = 0.05  # of the shorter bone, which a folded leg keeps between its ends
+_FULL_FLEXION, _MOST_ASIDE = np.radians([140, 80])  # of a knee, and of a thigh from the leg's line
 _UNEVEN = 1e-3  # between two axes of a scale, from which the tries count in full
 _MOST_TIPTOE = 0.7  # radians
 _MOST_DROP = 0.3  # leg lengths; past that the foot gives up instead
@@ -61,11 +62,20 @@ class LegPoints:
     @property
     def folded(self) -> Floats:
         """From hip to ankle, with the leg folded as far as it easily goes."""
-        return ik.folded(self.hips, self.knees, self.ankles)
+        thigh, shin = length(self.knees - self.hips), length(self.ankles - self.knees)
+        flexed = np.sqrt(thigh**2 + shin**2 + 2.0 * thigh * shin * np.cos(_FULL_FLEXION))
+        # A short thigh points away from the ankle well before the knee is flexed that far.
+        across = np.maximum(shin**2 - (thigh * np.sin(_MOST_ASIDE)) ** 2, 0.0)
+        return np.maximum(flexed, thigh * np.cos(_MOST_ASIDE) + np.sqrt(across))
 
     def room_above(self, ankles: Floats, up: Floats) -> Floats:
-        """How far each could rise before its leg is folded, or how far it is past that."""
-        return ik.room_under(self.hips - ankles, self.folded, up)
+        """How far each could rise before its leg is folded, or how far it is past that.
+
+        Any nearer to the hip, and the leg whips round. The bound is a paraboloid that caps that
+        sphere, so that it has no edge to jump at.
+        """
+        offsets, radius = self.hips - ankles, self.folded
+        return offsets @ up - radius + length(flatten(offsets, up)) ** 2 / np.maximum(radius, TINY)
 
     def astray(self, feet: Feet, size: float) -> Flags:
         is_turned = rotations.angle(self.rotation, feet.rotation) > 1e-8

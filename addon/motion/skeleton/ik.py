@@ -31,7 +31,6 @@ from .skeleton import NONE, Skeleton
 _NEARLY_STRAIGHT = np.sin(np.radians(20))
 # A limb that is bent the wrong way crosses over while it shortens by this share of its length.
 _CROSSOVER = 0.003
-_FULL_FLEXION, _MOST_ASIDE = np.radians([140, 80])
 _KNEE_SHARE = 0.5  # of its slack that a knee gives up, before a hock opens in its place
 
 
@@ -75,24 +74,6 @@ def soften(wanted: Floats, now: Floats, full: Floats, softness: float) -> Floats
     room = np.maximum(full - start, TINY)
     beyond = np.maximum(wanted - start, 0.0)
     return np.minimum(wanted, start) + room * (1.0 - np.exp(-beyond / room))
-
-
-def folded(top: Floats, middle: Floats, end: Floats) -> Floats:
-    """The least easy distance between the ends of a limb."""
-    upper, lower = length(middle - top), length(end - middle)
-    flexed = np.sqrt(upper**2 + lower**2 + 2.0 * upper * lower * np.cos(_FULL_FLEXION))
-    # A short upper bone points away from the end well before the joint is flexed that far.
-    across = np.maximum(lower**2 - (upper * np.sin(_MOST_ASIDE)) ** 2, 0.0)
-    return np.maximum(flexed, upper * np.cos(_MOST_ASIDE) + np.sqrt(across))
-
-
-def room_under(offsets: Floats, radius: Floats, up: Floats) -> Floats:
-    """How far the end of a limb could rise, and stay about `radius` from the top.
-
-    `offsets` lead from the end to the top. Any nearer, and the limb whips round. The bound is a
-    paraboloid that caps that sphere, so that it has no edge to jump at.
-    """
-    return offsets @ up - radius + length(flatten(offsets, up)) ** 2 / np.maximum(radius, TINY)
 
 
 def reach(
